@@ -1,0 +1,107 @@
+"""What a run gives."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simstudy.engine import display
+from simstudy.engine.study import Condition
+from simstudy.engine.summary import summarize
+from simstudy.engine.tables import STANDARD_TABLES, Batch, assemble, beside_conditions, condition_frame
+
+
+@dataclass
+class Manifest:
+    """What was run: all that results hold besides their tables."""
+
+    kind: str
+    seed: int
+    reps: int
+    conditions: list[dict[str, Any]]
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    fingerprints: list[str] = field(default_factory=list)
+    stopped: dict[int, str] = field(default_factory=dict)
+
+
+class Results:
+    """The replications of a study, in (condition, replication) order.
+
+    Attributes:
+        tables: every table by name, among them `table`, `failures` and `warnings`.
+        conditions: the design, one row for each condition.
+        status: the design with the replications `finished`, those of them that `failed` (in any arm) or
+            `warned`, and the `state`: "complete", "unfinished", "failed" (stopped early) or "precise".
+        seed: repeats the study.
+        reps: replications asked for in each condition.
+        finished: replications run, failed ones included, over all conditions.
+        complete: whether nothing is left to run.
+        elapsed: seconds on the clock, over all the calls that filled a store.
+        settings: what else fixed the results; for `simulate`, `settings["trial"]` is the trial's name.
+        versions: of Python and the packages used.
+        kind: the function that made the study.
+    """
+
+    kind = "simulate"
+
+    def __init__(self, manifest: Manifest, batches: Iterable[Batch], elapsed: float) -> None:
+        self.kind, self.seed, self.reps = manifest.kind, manifest.seed, manifest.reps
+        self.settings, self.versions, self.elapsed = manifest.settings, manifest.versions, elapsed
+        self.conditions = condition_frame(manifest.conditions)
+        ordered = sorted(batches, key=lambda batch: (batch.condition, batch.reps.start))
+        others = {name for batch in ordered for name in batch.block} - STANDARD_TABLES.keys()
+        names = [*STANDARD_TABLES, *sorted(others)]
+        self.tables = {name: assemble(name, ordered, self.conditions) for name in names}
+        self.status = self._status(ordered, manifest.stopped)
+        self.finished = int(self.status["finished"].sum())
+        self.complete = bool((self.status["state"] != "unfinished").all())
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The condition's columns, `rep`, and what each replication gave."""
+        return self.tables["table"]
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The condition's columns, `rep`, any arm columns, `error` and `traceback`."""
+        return self.tables["failures"]
+
+    @property
+    def warnings(self) -> pd.DataFrame:
+        """The condition's columns, `rep`, any arm columns and `message`."""
+        return self.tables["warnings"]
+
+    def summary(self) -> pd.DataFrame:
+        """The mean of each numeric output, with its Monte Carlo SE, by condition and text outputs.
+
+        `reps` counts the replications that gave a value. `failures` and `warnings` count the condition's
+        replications that failed or warned.
+        """
+        return summarize(self.table, self.conditions, self.status)
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def _status(self, batches: list[Batch], stopped: Mapping[int, str]) -> pd.DataFrame:
+        counts = {name: np.zeros(len(self.conditions), np.int64) for name in ("finished", "failed", "warned")}
+        for batch in batches:
+            counts["finished"][batch.condition] += len(batch.reps)
+            for count, name in (("failed", "failures"), ("warned", "warnings")):
+                if name in batch.block:
+                    counts[count][batch.condition] += len(np.unique(batch.block[name]["rep"]))
+        state = [
+            "complete" if finished == self.reps else stopped.get(index, "unfinished")
+            for index, finished in enumerate(counts["finished"])
+        ]
+        return beside_conditions(self.conditions, np.arange(len(state)), {**counts, "state": state})
+
+
+def describe_condition(condition: Condition) -> str:
+    """Such as "n=10, sd=2"."""
+    return ", ".join(f"{name}={value!r}" for name, value in condition.items()) or "the study"
