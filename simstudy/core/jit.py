@@ -79,8 +79,14 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if self.shown or not started.data["dispatcher"].py_func.__module__.startswith("simstudy."):
             return
         self.shown = True
-        kept = "Later runs reuse it." if _cache_root() else "Set NUMBA_CACHE_DIR to a writable folder to keep it."
-        print(f"simstudy is compiling its fast code, which takes up to half a minute. {kept}", file=sys.stderr)
+        kept = (
+            "Later runs reuse it."
+            if _cache_root()
+            else "Set NUMBA_CACHE_DIR to a writable folder to keep it."
+        )
+        print(
+            f"simstudy is compiling its fast code, which takes up to half a minute. {kept}", file=sys.stderr
+        )
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -1,0 +1,81 @@
+"""Giving a split node's rows to its children.
+
+The larger child takes over the node's owner number and histogram, so only the smaller child's rows move.
+Trees on weak signal mostly peel off a few rows at a time, which then costs next to nothing.
+"""
+
+from simstudy.core.arrays import Floats, Rows
+from simstudy.core.jit import inline
+from simstudy.models.tree.histogram import add_entries, open_histogram, subtract
+from simstudy.models.tree.ranking import bin_count, rank_frame
+from simstudy.models.tree.records import Record
+from simstudy.models.tree.workspace import Workspace
+
+# A child gets a frame of its own if it has at most this share of a large frame, and may grow many nodes.
+# With 30 levels, such frames together stay smaller than the first.
+_SPARSE, _LARGE_FRAME, _MANY_NODES = 1 / 32, 512, 16
+
+
+@inline
+def place_cut(split: Record, position: int, visit: Record, space: Workspace) -> int:
+    """Cut midway between the node's values around `position`, and return the first position not below it."""
+    values, entries = space.ranking.values[split["column"]], space.ranking.entries[split["column"]]
+    while values[position + 1] == values[position]:
+        position += 1
+    edge = position + 1
+    while space.owners[entries[position]] != visit["owner"]:
+        position -= 1
+    while space.owners[entries[edge]] != visit["owner"]:
+        edge += 1
+    split["cut"] = (values[position] + values[edge]) / 2
+    # Rounding can put the cut on the lower value, and overflow beyond either.
+    while edge > visit["first"] and values[edge - 1] >= split["cut"]:
+        edge -= 1
+    end = visit["first"] + space.ranking.known[visit["frame"], split["column"]]
+    while edge < end and values[edge] < split["cut"]:
+        edge += 1
+    return edge
+
+
+@inline
+def collect(entries: Rows, owner: int, owners: Rows, found: Rows) -> int:
+    count = 0
+    for entry in entries:
+        found[count] = entry
+        count += 1 if owners[entry] == owner else 0
+    return count
+
+
+@inline
+def hand_over(
+    X: Floats,
+    moved: Rows,
+    small: Record,
+    large: Record,
+    grows: tuple[bool, bool],
+    alpha: float,
+    space: Workspace,
+) -> None:
+    """Prepare those of the two children that may grow."""
+    small_grows, large_grows = grows
+    sparse = small["size"] > _LARGE_FRAME and len(moved) <= _SPARSE * small["size"]
+    reframe = small_grows and sparse and min(small["risk"], small["bound"]) > _MANY_NODES * alpha
+    by_subtraction = small_grows and not reframe and len(moved) > bin_count(small["size"]) // 2
+    if large_grows and not by_subtraction:
+        add_entries(large, moved, -1.0, space)
+    if reframe:
+        first = small["first"] = small["free_entry"]
+        small["frame"], small["size"] = small["free_frame"], len(moved)
+        small["free_frame"] += 1
+        small["free_entry"] += len(moved)
+        for i in range(len(moved)):
+            space.ranking.row[first + i] = space.ranking.row[moved[i]]
+            space.weights[first + i], space.owners[first + i] = space.weights[moved[i]], small["owner"]
+            moved[i] = first + i
+        rank_frame(X, first, len(moved), space.ranking.known[small["frame"]], space.ranking)
+    if small_grows:
+        open_histogram(small, moved, space)
+        large["free_frame"], large["free_entry"] = small["free_frame"], small["free_entry"]
+        large["free_cell"] = small["free_cell"]
+    if large_grows and by_subtraction:
+        subtract(large, small, space)

@@ -1,0 +1,107 @@
+"""Many trees, grown and asked in one call each."""
+
+import numpy as np
+
+from simstudy.core.arrays import Floats, Integers, Labels, Rows
+from simstudy.core.errors import InputError
+from simstudy.core.parts import Parts
+from simstudy.data.columns import Columns
+from simstudy.models.batch import Predictions
+from simstudy.models.tree.descend import CHUNK, descend
+from simstudy.models.tree.grow import grow_trees
+from simstudy.models.tree.records import NODE, SPLIT, Control, Mixed, Trees
+from simstudy.models.tree.workspace import Workspace
+
+MOST_ROWS = 2**24  # histograms count in single precision, which is exact up to here
+
+
+class Forest:
+    """One tree for each part of `samples`. Parts from `families[i]` up to `families[i + 1]` share most rows.
+
+    Surrogates are searched only if the rows call for them. Should a row to predict turn out to need one,
+    the same trees are grown again with surrogates, which is why the training rows are kept.
+    """
+
+    def __init__(
+        self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers, control: Control
+    ) -> None:
+        if samples.sizes.max() > MOST_ROWS:
+            raise InputError(f"A tree takes at most {MOST_ROWS:,} rows, not {samples.sizes.max():,}.")
+        complete = bool(np.isfinite(X).all())
+        if not complete:
+            samples = samples.flagged(~np.isnan(X).all(axis=1))
+            if not samples.sizes.all():
+                raise InputError("Every predictor is missing in every training row, so no tree can grow.")
+        self.columns, self.control = columns, control
+        self._training = X, y, samples, families
+        self._grow(mixed=columns.has_factors or not complete)
+
+    def predict(self, X: Floats, rows: Parts) -> Predictions:
+        """Ask each tree about its part of `rows`."""
+        nodes = self.trees.nodes
+        reached = np.empty(len(rows.rows), np.uint32)
+        if not self._descend(X, rows, reached):
+            self.with_surrogates()._descend(X, rows, reached)
+        return Predictions(reached, nodes["probability"], nodes["n1"] > nodes["n0"], self.trees.roots)
+
+    def with_surrogates(self) -> "Forest":
+        if self.mixed is None:
+            self._grow(mixed=True)
+        return self
+
+    def _descend(self, X: Floats, rows: Parts, reached: Rows) -> bool:
+        scratch = np.empty((2, CHUNK + 1), np.uint32), np.empty((self.control.maxdepth + 2, 3), np.int64)
+        return descend(
+            X, rows.rows, rows.starts, self.trees, self.mixed, self.control.usesurrogate, reached, *scratch
+        )
+
+    def _grow(self, *, mixed: bool) -> None:
+        X, y, samples, families = self._training
+        n_levels = self.columns.n_levels
+        unordered = (
+            (n_levels > 0) & ~np.array(self.columns.ordered) if mixed else np.zeros(len(n_levels), bool)
+        )
+        entries = min(len(X), int(np.diff(samples.starts[families]).max()))
+        space = Workspace.for_size(len(X), entries, unordered, self.control.maxdepth)
+        most_nodes = 2 * len(samples.rows) + 2 * self.control.maxdepth + 2
+        trees = Trees(
+            np.empty(most_nodes, NODE), np.empty(most_nodes, SPLIT), np.zeros(len(samples) + 1, np.int64)
+        )
+        room, extra = 64 * len(samples), None
+        while True:
+            if mixed:
+                extra = _mixed(n_levels, unordered, room, len(space.weights), self.control)
+            if grow_trees(X, y, samples.rows, samples.starts, families, self.control, trees, extra, space):
+                break
+            space.entry_of_row[:] = 0
+            room *= 8
+        used = trees.roots[-1]
+        self.trees = Trees(trees.nodes[:used].copy(), trees.splits[:used].copy(), trees.roots)
+        self.mixed = extra and _trimmed(extra)
+
+
+def _mixed(n_levels: Integers, unordered: np.ndarray, splits: int, entries: int, control: Control) -> Mixed:
+    """Room for about so many splits."""
+    sides_per_split, most_levels = int(n_levels[unordered].sum()), int(n_levels.max())
+    return Mixed(
+        n_levels,
+        unordered,
+        np.empty(splits * (control.maxsurrogate + 1), SPLIT),
+        np.empty(splits * sides_per_split, np.int8),
+        np.zeros(2, np.int64),
+        sides_per_split,
+        np.empty(most_levels, np.int64),
+        np.empty(most_levels),
+        np.empty(most_levels, np.uint32),
+        np.empty(entries, np.uint32),
+        np.empty(entries, np.int64),
+    )
+
+
+def _trimmed(mixed: Mixed) -> Mixed:
+    return mixed._replace(
+        surrogates=mixed.surrogates[: mixed.used[0]].copy(),
+        sides=mixed.sides[: mixed.used[1]].copy(),
+        members=mixed.members[:0].copy(),
+        votes=mixed.votes[:0].copy(),
+    )
