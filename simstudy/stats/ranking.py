@@ -1,0 +1,110 @@
+"""Friedman's test with Nemenyi's comparisons, and Spearman's correlations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from simstudy.core.errors import InputError
+from simstudy.stats.columns import Names, as_list, group_codes, numbers, probability, require
+from simstudy.stats.layout import Layout
+from simstudy.stats.ranks import sorted_ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """How methods rank within blocks.
+
+    `ranks` has the method, its `mean_rank` (1 is best) and that mean's `mcse`, best first. `nemenyi` is the
+    matrix of p-values. Two methods differ at `alpha` when their mean ranks are over `critical_difference`
+    apart. `blocks` counts the complete blocks, and `dropped` those in which some method has no value.
+    """
+
+    statistic: float
+    df: int
+    p: float
+    blocks: int
+    dropped: int
+    alpha: float
+    critical_difference: float
+    ranks: pd.DataFrame
+    nemenyi: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return (
+            f"Friedman chi-square {self.statistic:.4g} on {self.df} df, p = {self.p:.3g}, "
+            f"from {self.blocks:,} blocks ({self.dropped:,} incomplete ones dropped)\n"
+            f"Critical difference {self.critical_difference:.3g} at alpha = {self.alpha:g}\n"
+            f"{self.ranks.to_string(index=False)}"
+        )
+
+
+def friedman(
+    table: pd.DataFrame,
+    value: str = "estimate",
+    *,
+    block: Names = "rep",
+    method: str = "method",
+    average: bool = False,
+    higher_is_better: bool = True,
+    alpha: float = 0.05,
+) -> Ranking:
+    """Rank the methods within each block, and test whether their mean ranks differ.
+
+    `block` names the columns that together make a block, such as a data set and a classifier. With
+    `average`, a method's rows in a block are averaged first. That suits rows which share a data set, and so
+    are dependent.
+    """
+    from scikit_posthocs import posthoc_nemenyi_friedman
+    from scipy.stats import chi2, studentized_range
+
+    require(table, "block", block)
+    require(table, "method", method)
+    keys = pd.DataFrame({"method": table[method].array, "block": group_codes(table, as_list(block))[0]})
+    rows = keys.assign(value=numbers(table, "value", value))
+    if average:
+        rows = rows.groupby(["method", "block"], observed=True).mean().reset_index()
+    elif group_codes(keys, ["method", "block"])[1] < len(keys):
+        raise InputError(
+            f"A method has several rows in one block of {', '.join(as_list(block))}. "
+            "Name more columns in block, or set average=True."
+        )
+    layout = Layout(rows, by=[], method="method", rep="block", outputs=["value"])
+    scores = layout.wide("value", "value").T
+    scores = scores[~np.isnan(scores).any(axis=1)]
+    n, k = scores.shape
+    if n < 2 or k < 2:
+        raise InputError(
+            f"Friedman's test needs 2 methods and 2 blocks in which all have a value; there are {k} and {n}."
+        )
+    order, in_order, ties = sorted_ranks(-scores if higher_is_better else scores)
+    ranks = np.empty_like(in_order)
+    np.put_along_axis(ranks, order, in_order, axis=1)
+    mean = ranks.mean(axis=0)
+    untied = 1 - ties.sum() / (n * k * (k * k - 1))
+    statistic = 12 * n / (k * (k + 1)) * ((mean - (k + 1) / 2) ** 2).sum() / untied if untied > 0 else 0.0
+    q = studentized_range.isf(probability("alpha", alpha), k, np.inf) / np.sqrt(2)
+
+    names = pd.Index(layout.methods["method"].tolist())
+    summary = pd.DataFrame({method: names, "mean_rank": mean, "mcse": ranks.std(axis=0, ddof=1) / np.sqrt(n)})
+    return Ranking(
+        statistic=float(statistic),
+        df=k - 1,
+        p=float(chi2.sf(statistic, k - 1)),
+        blocks=n,
+        dropped=int(layout.sizes[0]) - n,
+        alpha=alpha,
+        critical_difference=float(q * np.sqrt(k * (k + 1) / (6 * n))),
+        ranks=summary.sort_values("mean_rank", kind="stable", ignore_index=True),
+        nemenyi=pd.DataFrame(posthoc_nemenyi_friedman(ranks).to_numpy(), index=names, columns=names),
+    )
+
+
+def spearman(table: pd.DataFrame, rows: Names, columns: Names | None = None) -> pd.DataFrame:
+    """The matrix of rank correlations between two sets of columns, or within one.
+
+    Each entry uses the table's rows that have both values. A constant column gives missing values.
+    """
+    down, across = as_list(rows), as_list(rows if columns is None else columns)
+    values = pd.DataFrame({name: numbers(table, "rows or columns", name) for name in (*down, *across)})
+    return values.corr(method="spearman").loc[down, across]

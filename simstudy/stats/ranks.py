@@ -1,0 +1,60 @@
+"""Rank statistics of many samples at once. Each row of a matrix is a sample, and NaN is a missing value."""
+
+import numpy as np
+
+from simstudy.core.arrays import Flags, Floats, Integers
+
+
+def sorted_ranks(values: Floats) -> tuple[Integers, Floats, Floats]:
+    """Each row's sorting order, midranks in that order (0 if missing), and sum of t³ - t over ties."""
+    # NaN would send the sort down a slower path.
+    keys = np.where(np.isnan(values), np.inf, values)
+    order = keys.argsort(axis=1)
+    keys.sort(axis=1)
+    opens = np.ones(keys.shape, dtype=np.bool_)
+    np.not_equal(keys[:, 1:], keys[:, :-1], out=opens[:, 1:])
+    starts = np.flatnonzero(opens)
+    sizes = np.diff(starts, append=keys.size)
+    row, position = np.divmod(starts, keys.shape[1])
+    present = keys.reshape(-1)[starts] != np.inf
+    ranks = np.repeat((position + (sizes + 1) / 2) * present, sizes).reshape(keys.shape)
+    tied = present & (sizes > 1)
+    ties = np.bincount(row[tied], sizes[tied] ** 3.0 - sizes[tied], minlength=len(keys))
+    return order, ranks, ties.astype(np.float64)
+
+
+def mann_whitney(first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
+    """U for the first sample, its excess over the null mean, and the two-sided p-value."""
+    m, n = _count(~np.isnan(first)), _count(~np.isnan(second))
+    order, ranks, ties = sorted_ranks(np.concatenate([first, second], axis=1))
+    u = (ranks * (order < first.shape[1])).sum(axis=1) - m * (m + 1) / 2
+    variance = m * n / 12 * (m + n + 1 - ties / np.maximum((m + n) * (m + n - 1), 1))
+    return _normal_test(u, m * n / 2, variance, m * n > 0)
+
+
+def wilcoxon(first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
+    """The rank sum V of positive differences, its excess over the null mean, and the two-sided p-value.
+
+    Differences of zero are dropped, as in R.
+    """
+    difference = first - second
+    size = np.where(difference == 0, np.nan, np.abs(difference))
+    n = _count(~np.isnan(size))
+    order, ranks, ties = sorted_ranks(size)
+    v = (ranks * np.take_along_axis(difference > 0, order, axis=1)).sum(axis=1)
+    variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
+    return _normal_test(v, n * (n + 1) / 4, variance, _count(~np.isnan(difference)) > 0)
+
+
+def _count(flags: Flags) -> Floats:
+    return np.asarray(np.count_nonzero(flags, axis=1), dtype=np.float64)
+
+
+def _normal_test(
+    statistic: Floats, mean: Floats, variance: Floats, testable: Flags
+) -> tuple[Floats, Floats, Floats]:
+    from scipy.special import ndtr
+
+    excess = statistic - mean
+    z = np.maximum(np.abs(excess) - 0.5, 0) / np.sqrt(np.where(variance > 0, variance, 1))
+    return np.where(testable, statistic, np.nan), excess, np.where(testable, 2 * ndtr(-z), np.nan)
