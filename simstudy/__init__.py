@@ -5,21 +5,34 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simstudy.core.errors import InputError, StudyWarning
-    from simstudy.crossval import BiasResults, cv_bias
-    from simstudy.engine import Results, grid, load, simulate
+    from simstudy.crossval.api import cv_bias
+    from simstudy.crossval.results import BiasResults
+    from simstudy.engine import Results, grid, replay, simulate
+    from simstudy.stores import load
 
-__all__ = ["BiasResults", "InputError", "Results", "StudyWarning", "cv_bias", "grid", "load", "simulate"]
+__all__ = [
+    "BiasResults",
+    "InputError",
+    "Results",
+    "StudyWarning",
+    "cv_bias",
+    "grid",
+    "load",
+    "replay",
+    "simulate",
+]
 __version__ = "0.1.0"
 
 # Names load on first use, so that `simstudy --help` does not wait for pandas, Numba and scikit-learn.
 _HOMES = {
-    "BiasResults": "crossval",
+    "BiasResults": "crossval.results",
     "InputError": "core.errors",
     "Results": "engine",
     "StudyWarning": "core.errors",
-    "cv_bias": "crossval",
+    "cv_bias": "crossval.api",
     "grid": "engine",
-    "load": "engine",
+    "load": "stores",
+    "replay": "engine",
     "simulate": "engine",
 }
 _ROOMS = ("data", "measures", "models", "report", "samplers", "splitters", "stats", "theory")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from simstudy import __version__
+from simstudy.cli.bias import bias
 from simstudy.cli.run import run
 
 app = typer.Typer(
@@ -14,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+app.command()(bias)
 
 
 def _show_version(wanted: bool) -> None:

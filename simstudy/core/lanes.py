@@ -15,11 +15,12 @@ from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global, signature
 from numba.extending import lower_builtin, models, register_model
+from numpy.typing import NDArray
 
 from simstudy.core.arrays import Singles
 
 WIDTH = 8
-Lanes: TypeAlias = Singles
+Lanes: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)

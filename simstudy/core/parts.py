@@ -75,6 +75,12 @@ class Parts:
         _select(self.rows, self.starts, y, label, rows, starts)
         return Parts(rows[: starts[-1]], starts)
 
+    def count(self, y: Labels) -> Integers:
+        """How many rows of each part have `y[row] == 1`."""
+        counts = np.empty(len(self), np.int64)
+        _sum(self.rows, self.starts, y, counts)
+        return counts
+
     def flagged(self, flags: Flags) -> "Parts":
         """The rows for which `flags[row]` holds."""
         return self.labelled(flags.view(np.uint8), 1)
@@ -103,6 +109,15 @@ def _select(rows: Rows, starts: Integers, y: Labels, label: int, kept: Rows, kep
             kept[count] = row
             count += 1 if y[row] == label else 0
         kept_starts[part + 1] = count
+
+
+@kernel
+def _sum(rows: Rows, starts: Integers, y: Labels, sums: Integers) -> None:
+    for part in range(len(sums)):
+        total = 0
+        for row in rows[starts[part] : starts[part + 1]]:
+            total += y[row]
+        sums[part] = total
 
 
 @kernel

@@ -2,5 +2,6 @@
 
 from simstudy.models.cart import CART
 from simstudy.models.knn import KNN
+from simstudy.models.registry import get, names
 
-__all__ = ["CART", "KNN"]
+__all__ = ["CART", "KNN", "get", "names"]

@@ -1,12 +1,11 @@
-"""What a study asks of a model: many fits in one call, and their predictions in a form that is quick to tally."""
+"""The predictions of many fits, in a form that is quick to tally."""
 
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from simstudy.core.arrays import Flags, Floats, Integers, Labels, Rows
+from simstudy.core.arrays import Flags, Floats, Integers, Rows
 from simstudy.core.parts import Parts
-from simstudy.data.columns import Columns
 
 
 class Predictions(NamedTuple):
@@ -25,9 +24,3 @@ class Predictions(NamedTuple):
 class Fits(Protocol):
     def predict(self, X: Floats, rows: Parts) -> Predictions:
         """Ask each fit about its own part of `rows`."""
-
-
-@runtime_checkable
-class BatchModel(Protocol):
-    def fit_parts(self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers) -> Fits:
-        """Fit once to each sample. Those from `families[i]` up to `families[i + 1]` have most rows in common."""

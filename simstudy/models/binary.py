@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.errors import InputError
+from simstudy.core.foreign import inherits
 from simstudy.core.parts import Parts
 from simstudy.data.columns import Columns, encode_features
 from simstudy.data.labels import factorize
@@ -21,9 +22,12 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     """Takes arrays or DataFrames, with factors and missing values, and one or two classes of any type."""
 
     @abstractmethod
-    def fit_parts(
-        self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers
-    ) -> Fits: ...
+    def check_parameters(self) -> object:
+        """Raise an error if a parameter is out of range."""
+
+    @abstractmethod
+    def fit_parts(self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers) -> Fits:
+        """Fit to each sample. Those from `families[i]` up to `families[i + 1]` share most of their rows."""
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to the rows of `X`. `classes_` are the labels in sorted order."""
@@ -34,7 +38,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
                 f"X has {len(matrix):,} rows but y has {len(labels):,}. Give one label for each row."
             )
         self.n_features_in_ = matrix.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self._columns.names is not None and all(isinstance(name, str) for name in self._columns.names):
             self.feature_names_in_ = np.array(self._columns.names, object)
         # The fit keeps the rows, so later changes to the caller's array must not reach them.
@@ -47,7 +51,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     def predict(self, X: Any) -> np.ndarray:
         """The predicted label of each row; the first of `classes_` on a tie."""
         answers = self._ask(X)
-        return self.classes_[answers.positive[answers.outcome].view(np.uint8)]  # type: ignore[no-any-return]
+        return self.classes_[answers.positive[answers.outcome].view(np.uint8)]
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`, for each row."""
@@ -57,10 +61,10 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     def _ask(self, X: Any) -> Predictions:
         check_is_fitted(self)
-        if len(shape := getattr(X, "shape", ())) == 2 and shape[1] != self.n_features_in_:
+        if getattr(X, "ndim", 0) == 2 and X.shape[1] != self.n_features_in_:
             name, expected = type(self).__name__, self.n_features_in_
             raise InputError(
-                f"X has {shape[1]} features, but {name} is expecting {expected} features as input."
+                f"X has {X.shape[1]} features, but {name} is expecting {expected} features as input."
             )
         matrix = self._columns.encode(X)
         return self._fits.predict(matrix, Parts.runs([len(matrix)]))
@@ -73,6 +77,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+def fits_parts(model: Any) -> bool:
+    """Whether a study may fit this model in batches."""
+    return inherits(model, BinaryClassifier, "fit", "predict", "predict_proba")
 
 
 def _encode_classes(y: Any, model: str) -> tuple[np.ndarray, Labels]:

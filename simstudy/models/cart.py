@@ -51,19 +51,23 @@ class CART(BinaryClassifier):
         self.maxsurrogate = maxsurrogate
         self.usesurrogate = usesurrogate
 
-    def fit_parts(self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers) -> Forest:
+    def check_parameters(self) -> Control:
         minsplit = whole_number("minsplit", self.minsplit, 1, 2**31)
         minbucket = round(minsplit / 3) if self.minbucket is None else self.minbucket
         if not isinstance(self.cp, Real) or not 0 <= float(self.cp) < np.inf:
             raise InputError(f"cp must be a number of at least 0, not {self.cp!r}.")
-        control = Control(
+        return Control(
             minsplit,
             max(whole_number("minbucket", minbucket, 0, 2**31), 1),
             float(self.cp),
             whole_number("maxdepth", self.maxdepth, 1, 30),
-            min(whole_number("maxsurrogate", self.maxsurrogate, 0), X.shape[1]),
+            whole_number("maxsurrogate", self.maxsurrogate, 0),
             whole_number("usesurrogate", self.usesurrogate, 0, 2),
         )
+
+    def fit_parts(self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers) -> Forest:
+        control = self.check_parameters()
+        control = control._replace(maxsurrogate=min(control.maxsurrogate, X.shape[1]))
         return Forest(X, y, columns, samples, families, control)
 
     def get_n_leaves(self) -> int:

@@ -30,12 +30,15 @@ class KNN(BinaryClassifier):
         self.n_neighbors = n_neighbors
         self.weights = weights
 
+    def check_parameters(self) -> int:
+        if self.weights not in ("uniform", "distance"):
+            raise InputError(f"weights must be 'uniform' or 'distance', not {self.weights!r}.")
+        return whole_number("n_neighbors", self.n_neighbors, 1)
+
     def fit_parts(
         self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers
     ) -> "_Voters":
-        if self.weights not in ("uniform", "distance"):
-            raise InputError(f"weights must be 'uniform' or 'distance', not {self.weights!r}.")
-        k = whole_number("n_neighbors", self.n_neighbors, 1)
+        k = self.check_parameters()
         return _Voters(
             X, y, np.where(columns.n_levels, FACTOR, NUMERIC), samples, k, self.weights == "distance"
         )

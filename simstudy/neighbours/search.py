@@ -32,8 +32,10 @@ def nearest(
     skip_self: bool = True,
 ) -> Neighbours:
     """The `k` rows of `X` nearest to each query, or to each row of `X`. See `nearest_in_parts`."""
-    X = np.require(X, np.float64, "CW")
-    asked = None if queries is None else (np.require(queries, np.float64, "CW"), Parts.runs([len(queries)]))
+    X = np.require(X, np.float64, ["C", "W"])
+    asked = (
+        None if queries is None else (np.require(queries, np.float64, ["C", "W"]), Parts.runs([len(queries)]))
+    )
     return nearest_in_parts(
         X, Parts.runs([len(X)]), k, asked, kinds=kinds, by_range=by_range, skip_self=skip_self
     )

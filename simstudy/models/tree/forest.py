@@ -29,7 +29,7 @@ class Forest:
             raise InputError(f"A tree takes at most {MOST_ROWS:,} rows, not {samples.sizes.max():,}.")
         complete = bool(np.isfinite(X).all())
         if not complete:
-            samples = samples.flagged(~np.isnan(X).all(axis=1))
+            samples = samples.flagged(np.count_nonzero(~np.isnan(X), axis=1) > 0)
             if not samples.sizes.all():
                 raise InputError("Every predictor is missing in every training row, so no tree can grow.")
         self.columns, self.control = columns, control

@@ -50,7 +50,7 @@ def grow_trees(
                 ranking.row[size] = row
                 size += 1
                 space.entry_of_row[row] = size
-        rank_frame(X, np.int64(0), size, ranking.known[0], ranking)
+        rank_frame(X, np.int64(0), size, ranking.known[0], ranking)  # type: ignore[arg-type]
         for tree in range(families[family], families[family + 1]):
             end, shortcut = _START_AGAIN, True
             while end == _START_AGAIN:

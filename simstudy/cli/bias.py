@@ -1,0 +1,139 @@
+"""`simstudy bias`: how much sampling before the split overstates cross-validation."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from simstudy.cli import reading
+from simstudy.cli.output import Format, FormatOption, note, print_frame
+from simstudy.cli.reading import given
+from simstudy.core.errors import InputError
+
+
+class Data(StrEnum):
+    null = "null"
+
+
+def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
+
+
+_GENERATED, _STUDY, _RUN = "Generated data", "The study", "Running"
+
+
+def bias(
+    file: Annotated[
+        Path | None, typer.Argument(help="A CSV, TSV, xlsx, Parquet, .rds or .RData table.")
+    ] = None,
+    target: reading.Target = None,
+    positive: reading.Positive = None,
+    group: reading.Group = None,
+    ignore: reading.Ignore = None,
+    keep: reading.Keep = None,
+    text: reading.Text = None,
+    missing: reading.Missing = None,
+    sheet: reading.Sheet = None,
+    encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    decimal: reading.Decimal = None,
+    data: Annotated[
+        Data | None, _option(_GENERATED, "The generator.", show_default="null", case_sensitive=False)
+    ] = None,
+    n: Annotated[int | None, _option(_GENERATED, "Rows.", "--n", show_default="100")] = None,
+    p: Annotated[int | None, _option(_GENERATED, "Columns.", "--p", show_default="10")] = None,
+    minority: Annotated[
+        float | None, _option(_GENERATED, "The minority's share.", show_default="0.1")
+    ] = None,
+    truth: Annotated[
+        int | None, _option(_GENERATED, "Fresh rows for the truth; 0 for none.", show_default="2000")
+    ] = None,
+    folds: Annotated[
+        int | None, _option(_STUDY, "The number of folds.", show_default="2 on null data, else 5")
+    ] = None,
+    splitter: Annotated[str, _option(_STUDY, "How folds are built.")] = "scv",
+    samplers: Annotated[
+        str, _option(_STUDY, "Names, with commas between.")
+    ] = "none,under,over,smote100,smote200,smote500",
+    model: Annotated[str, _option(_STUDY, "Names, with commas between.")] = "cart",
+    measures: Annotated[
+        str, _option(_STUDY, "Names, with commas between.")
+    ] = "auc,gm,f1,pa,pa_min,pa_maj,leak",
+    pooled: Annotated[
+        bool, _option(_STUDY, "Pool the folds' predictions instead of averaging.", "--pooled")
+    ] = False,
+    reps: Annotated[int, _option(_RUN, "Replications.")] = 1000,
+    seed: Annotated[int | None, _option(_RUN, "Fixes every result.", show_default="drawn and shown")] = None,
+    workers: Annotated[int, _option(_RUN, "Processes.", show_default="all cores")] = -1,
+    store: Annotated[
+        Path | None, _option(_RUN, "A folder that keeps the results; repeat the command to resume.")
+    ] = None,
+    report: Annotated[Path | None, _option(_RUN, "Also write an HTML report to this file.")] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Compare sampling inside the folds with sampling before the split. Alone, it runs the headline case of
+    Blagus & Lusa (2015): 100 rows of pure noise, 10 columns, 2 folds."""
+    from simstudy import cv_bias, splitters
+    from simstudy.data import NullGaussian
+
+    how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
+    how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    shape = given(n=n, p=p, minority=minority)
+    source: Any
+    if file is None:
+        _refuse(how, "needs a file: simstudy bias FILE --target COLUMN")
+        source = NullGaussian(**shape)
+    else:
+        _refuse(
+            shape | given(data=data, truth=truth), "is for generated data. Leave out either it or the file"
+        )
+        source = reading.read(file, how)
+    if report is not None and (
+        report.is_dir() or not report.parent.is_dir() or report.suffix.lower() not in (".html", ".htm")
+    ):
+        raise InputError(f"--report takes a file named *.html in a folder that exists, not {report}.")
+
+    n_splits = folds if folds is not None else 2 if isinstance(source, NullGaussian) else 5
+    results = cv_bias(
+        source,
+        _split(samplers),
+        model=_split(model),
+        cv=[splitters.get(name, n_splits=n_splits) for name in _split(splitter)],
+        measures=_split(measures),
+        pooled=pooled,
+        reps=reps,
+        seed=seed,
+        workers=workers,
+        store=store,
+        progress=True,
+        **given(truth=truth),
+    )
+    _show(results, format)
+    if report is not None:
+        from simstudy.report import write_report
+
+        write_report(results, report)
+        note(f"The report is in {report}.")
+
+
+def _show(results: Any, format: Format) -> None:
+    from simstudy.cli.bias_table import print_bias
+
+    if format is Format.table:
+        print_bias(results)
+    else:
+        print_frame(results.summary(), format)
+        for text in (f"The seed is {results.seed}.", results.finding(), *results.caveats()):
+            note(text)
+    if results.table["estimate"].isna().all():
+        raise InputError(f"Every arm failed, first with {results.failures['error'].iloc[0]}")
+
+
+def _refuse(options: dict[str, Any], reason: str) -> None:
+    if options:
+        raise InputError(f"--{next(iter(options))} {reason}.")
+
+
+def _split(names: str) -> list[str]:
+    return names.replace(",", " ").split()

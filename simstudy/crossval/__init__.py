@@ -1,0 +1,1 @@
+"""Cross-validation with sampling in the correct and in the incorrect order."""

@@ -1,0 +1,109 @@
+"""The models, splitters, samplers and measures of a study, each under the name that the results show."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+from simstudy import models, samplers, splitters
+from simstudy.core.errors import InputError, whole_number
+from simstudy.core.naming import look_up
+from simstudy.crossval.summary import CORRECT, INCORRECT
+from simstudy.measures.classification import MEASURES, Measure
+from simstudy.models.binary import fits_parts
+from simstudy.samplers.foreign import ForeignSampler, as_sampler
+from simstudy.splitters.base import Splitter
+from simstudy.splitters.foreign import ForeignSplitter, as_splitter
+
+LEAK = "leak"
+
+
+class Arm(NamedTuple):
+    model: str
+    cv: str
+    sampler: str
+    order: str
+
+
+@dataclass(frozen=True)
+class Arms:
+    models: dict[str, Any]
+    splitters: dict[str, Splitter | ForeignSplitter]
+    samplers: dict[str, samplers.Sampler | None]
+    measures: dict[str, Measure | None]  # the leak is no function of the predictions
+
+    @classmethod
+    def parse(cls, model: Any, cv: Any, sampler: Any, measures: Any) -> "Arms":
+        return cls(
+            _named("model", model, _model),
+            _named("cv", cv, _splitter),
+            _named("samplers", sampler, _sampler),
+            _named("measures", measures, lambda name: look_up("measure", name, {**MEASURES, LEAK: None})),
+        )
+
+    def all(self) -> list[Arm]:
+        """In running order: arms that share their samples are neighbours."""
+        return [
+            Arm(model, cv, name, order)
+            for cv in self.splitters
+            for name, sampler in self.samplers.items()
+            for order in ((CORRECT,) if sampler is None else (CORRECT, INCORRECT))
+            for model in self.models
+        ]
+
+    def is_ours(self, arm: Arm) -> bool:
+        """Whether no foreign code runs in it."""
+        foreign = isinstance(self.samplers[arm.sampler], ForeignSampler)
+        return (
+            not foreign
+            and isinstance(self.splitters[arm.cv], Splitter)
+            and fits_parts(self.models[arm.model])
+        )
+
+
+def _named(argument: str, given: Any, build: Callable[[Any], Any]) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        pairs = [(str(name), item) for name, item in given.items()]
+    else:
+        pairs = [(_name(item), item) for item in (given if isinstance(given, list | tuple) else [given])]
+    if not pairs:
+        raise InputError(f"{argument} is empty. Give at least one.")
+    names = [name for name, _ in pairs]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(
+            f"{argument} has {twice[0]!r} twice. Drop one, or name them, as in {{'a': ..., 'b': ...}}."
+        )
+    return {name: build(item) for name, item in pairs}
+
+
+def _name(item: Any) -> str:
+    if item is None or isinstance(item, str):
+        return str(item).strip().lower()
+    if isinstance(item, Real):
+        return f"{float(item):g}-fold"
+    if isinstance(item, Splitter):
+        repeats = f"{item.n_repeats}x" if item.n_repeats > 1 else ""
+        kind = "" if type(item) is splitters.SCV else f" {type(item).__name__.lower()}"
+        return f"{repeats}{item.n_splits}-fold{kind}"
+    return type(item).__name__.lower()
+
+
+def _model(item: Any) -> Any:
+    model = models.get(item) if isinstance(item, str) else item
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise InputError(
+            f"{item!r} is no classifier. Give a name, or an object with fit and predict, such as CART()."
+        )
+    return model
+
+
+def _splitter(item: Any) -> Splitter | ForeignSplitter:
+    if isinstance(item, Real):
+        return splitters.SCV(whole_number("The number of folds", item, 2))
+    return splitters.get(item) if isinstance(item, str) else as_splitter(item)
+
+
+def _sampler(item: Any) -> samplers.Sampler | None:
+    if _name(item) == "none":
+        return None
+    return samplers.get(item) if isinstance(item, str) else as_sampler(item)

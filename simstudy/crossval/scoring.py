@@ -1,0 +1,97 @@
+"""One arm in a batch of replications: fit, predict and measure."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simstudy.core.arrays import Floats, Integers, Labels
+from simstudy.core.parts import Parts
+from simstudy.crossval.arms import Arm
+from simstudy.crossval.checks import require_both_classes
+from simstudy.crossval.leak import count_leaks
+from simstudy.crossval.orders import Layout, Replications, class_counts
+from simstudy.crossval.summary import CORRECT
+from simstudy.engine import catch_warnings, take_messages
+from simstudy.measures.classification import Measure
+from simstudy.measures.tally import Tally
+from simstudy.models.batch import Fits
+from simstudy.models.binary import fits_parts
+from simstudy.models.foreign import ForeignFits
+
+NOTHING_SAMPLED = "The sampler left the class counts as they were, so a gap of zero says nothing about it."
+COUNTS = ("majority_before", "minority_before", "majority_after", "minority_after")
+
+
+@dataclass
+class Prepared:
+    """An arm up to the model, which several models share."""
+
+    layout: Layout
+    leak: Floats
+    counts: Floats  # [COUNTS, replication], the mean over the sets that were sampled
+    notes: list[tuple[int, str]]  # (replication, message)
+    warnings: list[str] = field(default_factory=list)  # from code that does not say in which replication
+
+
+def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
+    with catch_warnings() as caught:
+        layout = batch.lay_out(arm.cv, arm.sampler, arm.order)
+    folds, samples, owners = layout.folds, layout.samples, layout.owners
+    require_both_classes(folds, layout.y, pooled)
+
+    leaking, tested = count_leaks(folds.train, folds.test, layout.minority, samples.parents)
+    leak = np.add.reduceat(leaking, folds.firsts[:-1]) / np.add.reduceat(tested, folds.firsts[:-1])
+    leak[owners[list(samples.untraced)]] = np.nan
+
+    before, after = (
+        class_counts(layout.given.parts, layout.minority),
+        class_counts(samples.parts, layout.minority),
+    )
+    counts = np.stack([np.bincount(owners, row) for row in (*before, *after)]) / np.bincount(owners)
+    replication = owners.tolist()
+    notes = [(replication[part], note) for part, note in samples.notes]
+    if batch.arms.samplers[arm.sampler] is not None:
+        changed = np.bincount(owners, (before != after).any(axis=0))
+        notes += [(i, NOTHING_SAMPLED) for i in np.flatnonzero(changed == 0).tolist()]
+    return Prepared(layout, leak, counts, list(dict.fromkeys(notes)), take_messages(caught))
+
+
+def estimate(batch: Replications, arm: Arm, prepared: Prepared, pooled: bool) -> tuple[Floats, Floats | None]:
+    """The cross-validated estimates as [replication, measure], and likewise the truth if there is one."""
+    layout, folds, measures = prepared.layout, prepared.layout.folds, list(batch.arms.measures.values())
+    fits = _fit(batch, arm, layout)
+    owners = np.arange(len(batch.reps)).repeat(np.diff(folds.firsts))
+    estimates = _measure(fits, layout.X, layout.y, folds.test, owners, measures, pooled)
+    estimates[:, [measure is None for measure in measures]] = prepared.leak[:, None]
+    if arm.order != CORRECT or batch.drawn.fresh is None:
+        return estimates, None
+    X, y, fresh = batch.drawn.fresh
+    return estimates, _measure(fits, X, y, fresh.take(owners), owners, measures, pooled=False)
+
+
+def _fit(batch: Replications, arm: Arm, layout: Layout) -> Fits:
+    model, table, folds = batch.arms.models[arm.model], batch.drawn.table, layout.folds
+    if fits_parts(model):
+        return model.fit_parts(layout.X, layout.y, table.columns, folds.train, layout.families)  # type: ignore[no-any-return]
+    draws = batch.draws(f"model/{arm.order}/{arm.sampler}", folds.firsts)
+    labels = table.classes.negative, table.classes.positive
+    return ForeignFits(model, layout.X, layout.y, table.columns, folds.train, draws, labels)
+
+
+def _measure(
+    fits: Fits,
+    X: Floats,
+    y: Labels,
+    rows: Parts,
+    owners: Integers,
+    measures: list[Measure | None],
+    pooled: bool,
+) -> Floats:
+    tally = Tally.of(fits.predict(X, rows), y, rows.rows, owners if pooled else np.arange(len(owners)))
+    owner_of_set = np.arange(tally.sets) if pooled else owners
+    sets = np.bincount(owner_of_set)
+    means = np.full((len(sets), len(measures)), np.nan)
+    for j, measure in enumerate(measures):
+        if measure is not None:
+            means[:, j] = np.bincount(owner_of_set, measure(tally)) / sets
+    return means

@@ -1,0 +1,170 @@
+"""Where a study's tables come from: a generator, or one fixed table."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simstudy.core.arrays import Floats, Labels
+from simstudy.core.errors import InputError
+from simstudy.core.parts import Parts
+from simstudy.data.dataset import Dataset
+from simstudy.data.labels import encode_labels
+from simstudy.data.table import Table, as_table
+from simstudy.engine import fingerprint
+
+_RESULT_COLUMNS = {
+    *(
+        "source",
+        "positive",
+        "rep",
+        "model",
+        "cv",
+        "sampler",
+        "order",
+        "measure",
+        "estimate",
+        "quantity",
+        "mean",
+    ),
+    *(
+        "mcse",
+        "reps",
+        "failures",
+        "warnings",
+        "error",
+        "traceback",
+        "message",
+        "finished",
+        "failed",
+        "warned",
+        "state",
+    ),
+}
+
+
+class Drawn(NamedTuple):
+    """The tables of several replications as parts of one, and likewise their fresh rows."""
+
+    table: Table
+    parts: Parts
+    fresh: tuple[Floats, Labels, Parts] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    condition: dict[str, Any]  # its columns in the results
+    identity: dict[str, Any]  # what its random streams belong to
+    example: Table  # the fixed table, or one draw
+    generator: Any = None
+
+    @property
+    def batches(self) -> bool:
+        """Whether all draws have the example's shape and labels, so that many can be handled as one."""
+        return self.generator is None or type(self.generator).__module__.startswith("simstudy.")
+
+    def digest(self) -> str:
+        table = self.example
+        fixed = (table.X, table.y, table.groups, table.columns.n_levels, table.columns.ordered)
+        return fingerprint(fixed if self.generator is None else (self.generator, table.classes.positive))
+
+    def draw(self, rngs: Iterable[np.random.Generator], count: int, truth: int) -> Drawn:
+        if self.generator is None:
+            return Drawn(
+                self.example, Parts.runs([len(self.example.y)]).take(np.zeros(count, np.int64)), None
+            )
+        if not self.batches:
+            return self._draw_users(next(iter(rngs)), truth)
+        draws = [
+            self.generator.draw_with_truth(rng, truth) if truth else self.generator.draw(rng) for rng in rngs
+        ]
+        X, y, *fresh = (
+            np.concatenate(arrays) if count > 1 else arrays[0] for arrays in zip(*draws, strict=True)
+        )
+        parts = [Parts.runs([len(draw[i]) for draw in draws]) for i in range(0, len(draws[0]), 2)]
+        return Drawn(
+            replace(self.example, X=X, y=y), parts[0], (fresh[0], fresh[1], parts[1]) if truth else None
+        )
+
+    def _draw_users(self, rng: np.random.Generator, truth: int) -> Drawn:
+        own_truth = truth and hasattr(self.generator, "draw_with_truth")
+        X, y, *fresh = self.generator.draw_with_truth(rng, truth) if own_truth else self.generator.draw(rng)
+        table = as_table(X, y, positive=self.example.classes.positive)
+        if not truth:
+            return Drawn(table, Parts.runs([len(table.y)]), None)
+        pieces = (
+            [fresh] if own_truth else [self.generator.draw(rng) for _ in range(-(-truth // len(table.y)))]
+        )
+        fresh_X = np.concatenate([table.columns.encode(X) for X, _ in pieces])
+        fresh_y, _ = encode_labels(np.concatenate([np.asarray(y) for _, y in pieces]), table.classes.positive)
+        return Drawn(table, Parts.runs([len(table.y)]), (fresh_X, fresh_y, Parts.runs([len(fresh_y)])))
+
+
+def as_sources(data: Any, positive: Any, groups: Any) -> list[Source]:
+    """One source, a list of them, or a dictionary of them by name."""
+    if isinstance(data, Mapping):
+        given = [(str(name), item) for name, item in data.items()]
+    elif isinstance(data, list | tuple) and not _is_pair(data):
+        given = [(f"table {i}" if _is_pair(item) else "", item) for i, item in enumerate(data, 1)]
+    else:
+        given = [("", data)]
+    if not given:
+        raise InputError("The list of sources is empty. Give at least one.")
+    sources = [_as_source(name, item, positive, groups) for name, item in given]
+    for i, source in enumerate(sources):
+        if any(source.condition == earlier.condition for earlier in sources[:i]):
+            raise InputError(
+                f"Two sources would both be {source.condition}. Name them, as in {{'a': ..., 'b': ...}}."
+            )
+    return sources
+
+
+def _is_pair(data: Any) -> bool:
+    """Whether it is (X, y) rather than two sources."""
+    if not isinstance(data, Sequence) or len(data) != 2 or hasattr(data[1], "draw"):
+        return False
+    return not (isinstance(data[1], list | tuple) and len(data[1]) and np.ndim(data[1][0]) > 1)
+
+
+def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
+    if isinstance(data, Dataset):
+        told = {
+            key: value for key, value in (("positive", positive), ("groups", groups)) if value is not None
+        }
+        return _fixed(name or data.name, replace(data, **told).table())
+    if _is_pair(data):
+        return _fixed(name or "table", as_table(*data, positive=positive, groups=groups))
+    if isinstance(data, type) or not hasattr(data, "draw"):
+        raise InputError(
+            f"A {type(data).__name__} is no source of data. Give NullGaussian(...), (X, y), "
+            "read_table(path, target=...), or an object with draw(rng)."
+        )
+    if groups is not None:
+        raise InputError("groups belong to the rows of a fixed table, so generated data cannot have them.")
+    values = {
+        f"{key}_" if key in _RESULT_COLUMNS else key: value
+        for key, value in getattr(data, "__dict__", {}).items()
+        if not key.startswith("_") and isinstance(value, str | int | float | np.number)
+    }
+    identity = {"source": type(data).__name__, **values}
+    source = Source(identity | {"source": name or identity["source"]}, identity, None, data)  # type: ignore[arg-type]
+    if source.batches and positive not in (None, 1, "1"):
+        raise InputError(
+            f"In {identity['source']} the positive class is the minority, 1. Leave positive out."
+        )
+    example = as_table(*data.draw(np.random.default_rng(0)), positive=1 if source.batches else positive)
+    return replace(source, example=example)
+
+
+def _fixed(name: str, table: Table) -> Source:
+    n, p = table.X.shape
+    n_positive = int(np.count_nonzero(table.y))
+    condition = {"source": name, "n": n, "p": p, "minority": min(n_positive, n - n_positive) / n}
+    # Not the name or the exact values: the same table, however it was saved, gets the same folds.
+    return Source(
+        condition | {"positive": str(table.classes.positive)},
+        {"labels": hashlib.sha256(table.y.tobytes()).hexdigest()},
+        table,
+    )
