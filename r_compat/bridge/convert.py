@@ -49,7 +49,9 @@ def to_r(value: Any) -> Any:
         return _doubles(np.array([value]))
     if isinstance(value, pd.DataFrame):
         frame = r_list((_vector(column) for _, column in value.items()), value.columns)
-        frame.do_slot_assign("row.names", _from_buffer(r.IntSexpVector, np.int32([_NA_INTEGER, -len(value)])))
+        frame.do_slot_assign(
+            "row.names", _from_buffer(r.IntSexpVector, np.array([_NA_INTEGER, -len(value)], np.int32))
+        )
         frame.rclass = _strings(["data.frame"])
         return frame
     if isinstance(value, Mapping):

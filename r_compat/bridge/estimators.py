@@ -144,7 +144,7 @@ class RSampler(BaseEstimator):  # type: ignore[misc]
     def _resample(
         self, data: Labelled, code: str, arguments: Mapping[str, Any] | None, names: list[str]
     ) -> tuple[Any, Any]:
-        vars(self).pop("sample_indices_", None)
+        self.__dict__.pop("sample_indices_", None)
         frame = r_frame(data, names)
         sampled = call_with_formula(code, frame, arguments, _seed(self.random_state))
         values = value_of(run(runtime("encode"), [sampled, frame]))
