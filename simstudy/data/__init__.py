@@ -2,8 +2,11 @@
 
 from simstudy.data.columns import Columns, encode_features
 from simstudy.data.dataset import Dataset
+from simstudy.data.files.rfiles import read_rds, write_rds
+from simstudy.data.keel import keel, keel_names
 from simstudy.data.labels import Classes, encode_labels
 from simstudy.data.null import NullGaussian
+from simstudy.data.reading import read_frame, read_table
 from simstudy.data.table import Table, as_table
 
 __all__ = [
@@ -15,4 +18,10 @@ __all__ = [
     "as_table",
     "encode_features",
     "encode_labels",
+    "keel",
+    "keel_names",
+    "read_frame",
+    "read_rds",
+    "read_table",
+    "write_rds",
 ]
