@@ -4,8 +4,10 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 
 class Streams:
@@ -19,7 +21,8 @@ class Streams:
         values = {name: _canonical(value) for name, value in identity.items()}
         self._identity = [seed, {name: value for name, value in values.items() if value is not None}]
         self._keys: dict[str, tuple[int, int]] = {}
-        self._bits = np.random.Philox(0)
+        self._seeds = _StreamSeeds()
+        self._bits = np.random.Philox(self._seeds)  # type: ignore[arg-type]
         self._generator = np.random.Generator(self._bits)
 
     def generator(self, rep: int, purpose: str) -> np.random.Generator:
@@ -27,9 +30,11 @@ class Streams:
 
         Rewinding is over ten times cheaper than making a generator.
         """
+        key = self._keys.get(purpose) or self._key(purpose)
+        self._seeds.stream, self._seeds.made = (key, rep), None
         self._bits.state = {
             "bit_generator": "Philox",
-            "state": {"counter": (0, 0, 0, rep), "key": self._keys.get(purpose) or self._key(purpose)},  # type: ignore[typeddict-item]
+            "state": {"counter": (0, 0, 0, rep), "key": key},  # type: ignore[typeddict-item]
             "buffer": (0, 0, 0, 0),  # type: ignore[typeddict-item]
             "buffer_pos": 4,
             "has_uint32": 0,
@@ -42,6 +47,35 @@ class Streams:
         digest = hashlib.blake2b(text.encode(), digest_size=16).digest()
         self._keys[purpose] = int.from_bytes(digest[:8], "little"), int.from_bytes(digest[8:], "little")
         return self._keys[purpose]
+
+
+class _StreamSeeds(ISpawnableSeedSequence):
+    """Stands in for the shared generator's `seed_seq`, so that `rng.spawn()` belongs to the current stream.
+
+    The real SeedSequence is slow to make, and so is made only when it is asked for.
+    """
+
+    def __init__(self) -> None:
+        self.stream = ((0, 0), 0)
+        self.made: np.random.SeedSequence | None = None
+
+    def _sequence(self) -> np.random.SeedSequence:
+        if self.made is None:
+            (low, high), rep = self.stream
+            self.made = np.random.SeedSequence(rep << 128 | high << 64 | low)
+        return self.made
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        return self._sequence().generate_state(n_words, dtype)
+
+    def spawn(self, n_children: int) -> Any:
+        return self._sequence().spawn(n_children)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._sequence(), name)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return self._sequence().__reduce_ex__(protocol)
 
 
 def _canonical(value: object) -> object:

@@ -7,10 +7,11 @@ from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from simstudy.engine.execute import Interrupted, execute, pack
+from simstudy.engine.execute import Interrupted, execute
+from simstudy.engine.manifest import describe_condition
+from simstudy.engine.packing import pack
 from simstudy.engine.plan import Plan, Task
 from simstudy.engine.pools import DaskPool, LocalPool, Pool
-from simstudy.engine.results import describe_condition
 from simstudy.engine.study import Study
 from simstudy.engine.tables import Batch
 

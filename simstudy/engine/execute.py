@@ -1,21 +1,20 @@
 """Run one block under the same conditions in every process."""
 
-import io
-import pickle
 import sys
 import threading
 import time
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-import cloudpickle
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from simstudy.core.errors import InputError
 from simstudy.engine.plan import Task
 from simstudy.engine.study import Study
 from simstudy.engine.tables import Batch
+
+T = TypeVar("T")
 
 # Warning filters, thread limits and the global generators belong to a whole process.
 _ONE_BLOCK_AT_A_TIME = threading.RLock()
@@ -30,48 +29,27 @@ class Interrupted(KeyboardInterrupt):
 
 
 def execute(study: Study, task: Task, seed: int) -> tuple[Batch, float]:
-    """Run a block on one thread, since threaded sums round differently. Returns it with its seconds."""
+    """Run a block, and return it with its seconds."""
+    block, seconds = on_one_thread(lambda: study.run_block(task.condition, task.reps, seed))
+    return Batch(task.condition, task.reps, block), seconds
+
+
+def on_one_thread(work: Callable[[], T]) -> tuple[T, float]:
+    """Do and time `work` with BLAS and OpenMP on one thread, since threaded sums round differently."""
     with _ONE_BLOCK_AT_A_TIME, np.errstate(all="warn", under="ignore"):
         while True:
             libraries = _threaded_libraries(len(sys.modules))
             with libraries.limit(limits=1):
                 start = time.perf_counter()
-                block = study.run_block(task.condition, task.reps, seed)
+                result = work()
                 seconds = time.perf_counter() - start
                 now = _threaded_libraries(len(sys.modules))
-                # A library that the block itself loaded escaped the limit, so the block is run again.
+                # A library that the work itself loaded escaped the limit, so the work is done again.
                 if len(now) == len(libraries) or all(info["num_threads"] == 1 for info in now.info()):
-                    return Batch(task.condition, task.reps, block), seconds
+                    return result, seconds
 
 
 @lru_cache(maxsize=1)
 def _threaded_libraries(modules_loaded: int) -> Any:
     """The search takes milliseconds, so it is repeated only after an import."""
     return ThreadpoolController()
-
-
-def numpy_global_generator() -> np.random.RandomState:
-    """The generator behind `np.random.normal` and the like."""
-    generator: np.random.RandomState = np.random.mtrand._rand
-    return generator
-
-
-class _StudyPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, obj: object) -> Any:
-        # SciPy's distributions hold the global generator. A copy would repeat its numbers in every worker.
-        if obj is numpy_global_generator():
-            return numpy_global_generator, ()
-        return super().reducer_override(obj)
-
-
-def pack(study: Study) -> bytes:
-    """The study as it travels to workers. These bytes are never stored with results."""
-    buffer = io.BytesIO()
-    try:
-        _StudyPickler(buffer).dump(study)
-    except (pickle.PicklingError, TypeError, ValueError, AttributeError, NotImplementedError) as error:
-        raise InputError(
-            f"The study cannot be sent to workers ({error}). Create open files, connections and locks "
-            "inside the function that uses them, or use workers=1."
-        ) from error
-    return buffer.getvalue()

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simstudy.engine.execute import numpy_global_generator
+from simstudy.engine.generators import GENERATOR_TYPES, GLOBAL_NAMES
 from simstudy.engine.source import global_names, is_installed, meaning, nested_code
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
@@ -96,9 +96,9 @@ class Fingerprinter:
             return _data_parts(obj)
         if isinstance(obj, FunctionType | MethodType | ModuleType | type):
             return _code_parts(obj)
-        if obj is numpy_global_generator():
-            return ["numpy.random"]
-        if isinstance(obj, np.random.Generator | np.random.RandomState):
+        if id(obj) in GLOBAL_NAMES:
+            return [GLOBAL_NAMES[id(obj)]]
+        if isinstance(obj, GENERATOR_TYPES):
             self.generators.append(obj)
         return [type(obj), *_state(obj)]
 

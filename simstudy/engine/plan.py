@@ -73,7 +73,7 @@ class Plan:
         return {index: track.stopped for index, track in enumerate(self._tracks) if track.stopped}
 
     def next_task(self, seconds: float) -> Task | None:
-        """A block of about `seconds`, if any may start. Conditions take turns, so a partial run covers all."""
+        """A block of about `seconds`, if any may start. Conditions take turns, so all make progress."""
         while self._ready:
             index = self._ready.popleft()
             track = self._tracks[index]

@@ -1,30 +1,14 @@
 """What a run gives."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simstudy.engine import display
-from simstudy.engine.study import Condition
+from simstudy.engine.manifest import Manifest
 from simstudy.engine.summary import summarize
 from simstudy.engine.tables import STANDARD_TABLES, Batch, assemble, beside_conditions, condition_frame
-
-
-@dataclass
-class Manifest:
-    """What was run: all that results hold besides their tables."""
-
-    kind: str
-    seed: int
-    reps: int
-    conditions: list[dict[str, Any]]
-    settings: dict[str, Any]
-    versions: dict[str, str]
-    fingerprints: list[str] = field(default_factory=list)
-    stopped: dict[int, str] = field(default_factory=dict)
 
 
 class Results:
@@ -100,8 +84,3 @@ class Results:
             for index, finished in enumerate(counts["finished"])
         ]
         return beside_conditions(self.conditions, np.arange(len(state)), {**counts, "state": state})
-
-
-def describe_condition(condition: Condition) -> str:
-    """Such as "n=10, sd=2"."""
-    return ", ".join(f"{name}={value!r}" for name, value in condition.items()) or "the study"

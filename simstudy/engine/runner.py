@@ -17,12 +17,13 @@ import simstudy
 from simstudy.core.errors import InputError, StudyWarning, whole_number
 from simstudy.engine.dispatch import Dispatcher
 from simstudy.engine.display import inert
+from simstudy.engine.manifest import Manifest, describe_condition, merged_versions
 from simstudy.engine.plan import Plan, StopRule
-from simstudy.engine.results import Manifest, Results, describe_condition
-from simstudy.engine.study import Study
+from simstudy.engine.results import Results
+from simstudy.engine.study import MOST_CONDITIONS, Study
 from simstudy.engine.tables import Batch, failed_reps
+from simstudy.engine.writer import open_store
 
-MOST_CONDITIONS = 1_000_000
 MOST_REPLICATIONS = 1_000_000_000  # over all conditions
 MOST_WORKERS = 1024
 _PACKAGES = ("numpy", "pandas", "scipy", "sklearn", "imblearn", "numba", "statsmodels", "rpy2")
@@ -50,17 +51,27 @@ def run(
     manifest = _manifest(study, reps, seed)
     workers = _worker_count(workers, executor)
     with ExitStack() as stack:
-        plan = Plan(len(manifest.conditions), manifest.reps, [], stop_rule)
+        writer = None
+        if store is not None:
+            manifest.fingerprints = [study.fingerprint(index) for index in range(len(manifest.conditions))]
+            writer = stack.enter_context(open_store(store, manifest, keep_seed=seed is None))
+            manifest = writer.manifest
+        plan = Plan(len(manifest.conditions), manifest.reps, writer.batches if writer else [], stop_rule)
         show = stack.enter_context(_progress_bar(plan)) if progress else None
 
         def report(batch: Batch | None) -> None:
+            if writer:
+                writer.add(batch)
             if show:
                 show()
 
-        Dispatcher(study, plan, manifest.seed, report).run(workers, executor)
-        manifest.stopped = plan.stopped
+        try:
+            Dispatcher(study, plan, manifest.seed, report).run(workers, executor)
+        finally:
+            manifest.stopped = plan.stopped
+            manifest.versions = merged_versions(manifest.versions, _versions())  # the trial may import more
     _warn_of_failed_conditions(manifest, plan.batches)
-    return results(manifest, plan.batches, time.monotonic() - start)
+    return results(manifest, plan.batches, writer.seconds if writer else time.monotonic() - start)
 
 
 def _manifest(study: Study, reps: int, seed: int | None) -> Manifest:
@@ -132,9 +143,10 @@ def _warn_of_failed_conditions(manifest: Manifest, batches: list[Batch]) -> None
     failed = [batch for batch in batches if batch.condition not in alive and batch.reps.start == 1]
     if failed:
         first = failed[0]
+        where = describe_condition(manifest.conditions[first.condition])
         others = f" and in {len(failed) - 1:,} more of the conditions" if len(failed) > 1 else ""
         message = (
-            f"Every replication failed in {describe_condition(manifest.conditions[first.condition])}{others}. "
-            f"The first failure:\n{first.block['failures']['traceback'][0]}"
+            f"Every replication failed in {where}{others}. The first failure:"
+            f"\n{first.block['failures']['traceback'][0]}"
         )
         warnings.warn(inert(message), StudyWarning, stacklevel=4)

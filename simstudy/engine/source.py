@@ -19,7 +19,7 @@ def is_installed(file: str) -> bool:
     """Whether a file belongs to Python, an installed package or simstudy, rather than to the user."""
     homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     return file.startswith("<frozen") or any(
-        Path(file).is_relative_to(home) for home in [*homes, Path(__file__).parents[1]]
+        Path(file).is_relative_to(home) for home in [*homes, str(Path(__file__).parents[1])]
     )
 
 
@@ -41,6 +41,7 @@ def meaning(code: CodeType) -> Any:
     """The normalised source; or the instructions, where the source is gone or was edited since it ran."""
     instructions = _instructions(code)
     key = (code.co_name, code.co_firstlineno)
+    linecache.checkcache(code.co_filename)
     sources, compiled = _definitions("".join(linecache.getlines(code.co_filename)))
     if len(sources.get(key, ())) == 1 and key in compiled and _instructions(compiled[key]) == instructions:
         return sources[key][0]

@@ -6,6 +6,8 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import pandas as pd
 
+MOST_CONDITIONS = 1_000_000
+
 # One condition's columns in the results: text, numbers or booleans.
 Condition: TypeAlias = Mapping[str, Any]
 # Equally long columns, `rep` among them. The engine puts the condition's columns in front.
@@ -26,10 +28,10 @@ class Study(Protocol):
     def conditions(self) -> Sequence[Condition]: ...
 
     def settings(self) -> dict[str, Any]:
-        """Everything else that fixes the results, as JSON values. A store refuses to resume if any differs."""
+        """All else that fixes the results, as JSON values. A store refuses to resume if any differs."""
 
     def fingerprint(self, condition: int) -> str:
-        """What fixes one condition's results beyond its columns, such as a hash of its data; "" if nothing."""
+        """What fixes a condition's results beyond its columns, such as a hash of its data; else ""."""
 
     def run_block(self, condition: int, reps: range, seed: int) -> Block:
-        """Run replications, which count from 1. Each one's rows must not depend on the others in the block."""
+        """Run replications, which count from 1. Rows come in their order, and never depend on the others."""

@@ -14,6 +14,8 @@ from simstudy.engine.study import Block, Columns, Condition
 
 Column: TypeAlias = np.ndarray | pd.Categorical
 
+CONDITION_ID = ".condition"  # the column by which stored rows name their condition
+
 # The tables that every study has, with the columns that they have even when empty.
 STANDARD_TABLES = {"table": (), "failures": ("error", "traceback"), "warnings": ("message",)}
 

@@ -1,0 +1,59 @@
+"""Random generators other than a replication's own: the process's global ones, and those a trial holds."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from simstudy.core.streams import Streams
+
+GENERATOR_TYPES = (np.random.Generator, np.random.RandomState, random.Random)
+_GLOBALS: dict[str, Any] = {"numpy.random": np.random.mtrand._rand, "random": random._inst}
+GLOBAL_NAMES = {id(generator): name for name, generator in _GLOBALS.items()}
+
+
+def global_generator(name: str) -> Any:
+    """The generator behind the functions of "numpy.random" or "random"."""
+    return _GLOBALS[name]
+
+
+def seed_globals(streams: Streams, rep: int) -> None:
+    """Give the global generators streams of their own in this replication."""
+    words = streams.generator(rep, "global").bit_generator.random_raw(4)
+    _GLOBALS["numpy.random"].seed(words[:2].astype("<u8").view("<u4"))
+    random.seed(int(words[2]) << 64 | int(words[3]))
+
+
+def global_state() -> list[Any]:
+    return [state_of(generator) for generator in _GLOBALS.values()]
+
+
+def state_of(generator: Any) -> Any:
+    """A value that changes when the generator is drawn from or spawns."""
+    if isinstance(generator, random.SystemRandom):
+        return None
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    if isinstance(generator, np.random.RandomState):
+        return _comparable(generator.get_state(legacy=False))
+    bits = generator.bit_generator
+    return _comparable(bits.state), getattr(bits.seed_seq, "n_children_spawned", 0)
+
+
+def _comparable(state: Any) -> Any:
+    if isinstance(state, dict):
+        return [_comparable(part) for part in state.values()]
+    return state.tobytes() if isinstance(state, np.ndarray) else state
+
+
+@contextmanager
+def globals_restored() -> Iterator[None]:
+    """Leave the global generators as the user had them."""
+    python, numpy = random.getstate(), _GLOBALS["numpy.random"].get_state(legacy=False)
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        _GLOBALS["numpy.random"].set_state(numpy)
