@@ -7,7 +7,9 @@ import typer
 
 from simstudy import __version__
 from simstudy.cli.bias import bias
+from simstudy.cli.report import report
 from simstudy.cli.run import run
+from simstudy.cli.summarize import summarize
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -18,6 +20,8 @@ app = typer.Typer(
 
 
 app.command()(bias)
+app.command()(summarize)
+app.command()(report)
 
 
 def _show_version(wanted: bool) -> None:

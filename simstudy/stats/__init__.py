@@ -1,5 +1,6 @@
 """Summaries of a results table: performance measures and comparisons of methods. DataFrames in and out."""
 
+from simstudy.stats.averages import means
 from simstudy.stats.columns import scenario_columns
 from simstudy.stats.measures import STATS, performance
 from simstudy.stats.metamodel import meta_model
@@ -11,6 +12,7 @@ __all__ = [
     "Ranking",
     "contrasts",
     "friedman",
+    "means",
     "meta_model",
     "performance",
     "rank_tests",

@@ -32,6 +32,11 @@ def require(table: pd.DataFrame, argument: str, names: Names | None) -> None:
             raise InputError(f"The table has several columns named {name!r}. Rename all but one.")
 
 
+def if_present(table: pd.DataFrame, name: str | None, default: str) -> str | None:
+    """Only a column under its default name may be absent; any other name was asked for."""
+    return None if name == default and name not in table.columns else name
+
+
 def numbers(table: pd.DataFrame, argument: str, name: str) -> Floats:
     """A column as floats. What is missing or infinite becomes NaN, and so counts as a failure."""
     require(table, argument, name)

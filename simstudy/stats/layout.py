@@ -59,7 +59,7 @@ class Layout:
             require(table, argument, names)
         self.by = self._scenario_names(by, rep, outputs)
         keys = table[[*self.by, *as_list(rep)]]
-        if failures is not None and not failures.empty:
+        if failures is not None and not failures.empty and rep is not None:
             keys = _append(keys, failures)
 
         scenario, count = group_codes(keys, self.by)
@@ -184,16 +184,28 @@ class Layout:
         )
         return pd.concat(parts, axis=1)
 
+    def long_table(
+        self, kind: str, names: list[str], columns: Mapping[str, Floats], n: Floats
+    ) -> pd.DataFrame:
+        """Like `frame`, for arrays that are methods by `names` by scenarios, with their counts `n`."""
+        line = np.repeat(np.arange(len(self.methods)), len(names))
+        labels = pd.DataFrame({kind: names * len(self.methods)})
+        lines = pd.concat([self.methods.iloc[line].reset_index(drop=True), labels], axis=1)
+        reps = n.astype(np.int64)
+        arrays: dict[str, NDArray[Any]] = {**columns, "reps": reps, "failures": self.attempts - reps}
+        flat = {name: values.reshape(len(line), -1) for name, values in arrays.items()}
+        return self.frame(lines, self.ran[line], flat)
+
 
 def _numbers_used(rep: pd.Series, scenario: Integers, sizes: Integers) -> Integers:
-    """How far each scenario's numbering runs. A replication that fails leaves no row, only a skipped number."""
+    """How far each scenario's numbering runs. A failed replication leaves no row, only a skipped number."""
     if not pd.api.types.is_integer_dtype(rep):
         return sizes
     turns = rep.to_numpy(dtype=np.int64)
     first = int(turns.min())
     last = np.full(len(sizes), first)
     np.maximum.at(last, scenario, turns)
-    spans = last - first + 1
+    spans: Integers = last - first + 1
     # Seeds, and numbers that run on from one scenario to the next, say nothing about failures.
     if (
         (spans == sizes).all()
@@ -206,11 +218,14 @@ def _numbers_used(rep: pd.Series, scenario: Integers, sizes: Integers) -> Intege
 
 def _append(keys: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
     """Add the failed replications. Categorical columns stay so, which keeps the order of their levels."""
-    lacking = [str(name) for name in keys.columns if name not in more.columns]
-    if lacking:
+    lacking = [name for name in keys.columns if name not in more.columns]
+    if keys.columns[-1] in lacking:
         raise InputError(
-            f"failures lacks {', '.join(lacking)}. Give it those columns, or leave them out of by."
+            f"failures has no column {keys.columns[-1]!r}. Pass a table such as results.failures."
         )
+    if lacking:
+        # A trial's own labels, such as a model's terms, all fail with it.
+        more = more.merge(keys[lacking].drop_duplicates(), how="cross")
     more = more[list(keys.columns)]
     for name, dtype in keys.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype):

@@ -154,12 +154,7 @@ def _long_table(layout: Layout, found: Measures, n: Floats, z: float) -> pd.Data
         np.stack([np.full(n.shape, np.nan) if part is None else part for part in parts], axis=1)
         for parts in zip(*(found[stat] for stat in stats), strict=True)
     )
-    est = np.where(np.isfinite(est), est, np.nan).reshape(-1, n.shape[1])
-    mcse = mcse.reshape(est.shape)
+    est[np.isinf(est)] = np.nan
     mcse[np.isnan(est) | np.isinf(mcse)] = np.nan
-    line = np.repeat(np.arange(len(n)), len(stats))
-    labels = pd.DataFrame({"stat": stats * len(n)})
-    lines = pd.concat([layout.methods.iloc[line].reset_index(drop=True), labels], axis=1)
-    reps = n.astype(np.int64)[line]
     columns = {"est": est, "mcse": mcse, "lower": est - z * mcse, "upper": est + z * mcse}
-    return layout.frame(lines, layout.ran[line], columns | {"reps": reps, "failures": layout.attempts - reps})
+    return layout.long_table("stat", stats, columns, np.broadcast_to(n[:, None], est.shape))

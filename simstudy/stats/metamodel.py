@@ -18,10 +18,10 @@ MAX_DESIGN_ENTRIES = 50_000_000
 def meta_model(
     table: pd.DataFrame, value: str = "estimate", *, factors: Names, interactions: int = 2, rep: str = "rep"
 ) -> pd.DataFrame:
-    """Split the variation of `value` between scenarios among the `factors` and their interactions.
+    """Split the variation of `value` between scenarios among `factors` and their interactions.
 
     Factors are categorical, terms join up to `interactions` of them, and sums of squares are type II.
-    Returns a row per `term`, largest first, then the unexplained "(rest)": `df`, `sum_sq`, the `share` of
+    Returns a row per `term`, largest first, then the "(rest)": `df`, `sum_sq`, the `share` of
     that variation with its `mcse`, `F`, `p`, and the counts of usable `rows` and of `failures`.
 
     With replications, `mcse`, `F` and `p` come from a jackknife over `rep`, so they hold when methods share

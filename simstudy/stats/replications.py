@@ -8,7 +8,7 @@ import pandas as pd
 
 from simstudy.core.arrays import Floats
 from simstudy.core.errors import InputError
-from simstudy.stats.columns import Names, as_list, probability, require
+from simstudy.stats.columns import Names, as_list, if_present, probability, require
 from simstudy.stats.layout import Layout
 
 
@@ -48,11 +48,8 @@ def replications(
         raise InputError("Give either df or ci: each of them fixes the intervals.")
     if ci is not None and len(as_list(ci)) != 2:
         raise InputError(f"ci must name two columns, the lower and the upper limit, not {ci!r}.")
-    # Only a column under its default name may be absent; any other name was asked for.
-    method, se, rep = (
-        None if name == default and name not in table.columns else name
-        for name, default in ((method, "method"), (se, "se"), (rep, "rep"))
-    )
+    method, rep = if_present(table, method, "method"), if_present(table, rep, "rep")
+    se = if_present(table, se, "se")
     true = "true" if true is None and "true" in table.columns else true
     outputs = [name for name in (estimate, se, df, *(ci or ()), *(others or ())) if isinstance(name, str)]
     if rep is None and isinstance(true, str):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats as scipy_stats
 
 from simstudy.core.errors import InputError
-from simstudy.stats import STATS, performance, scenario_columns
+from simstudy.stats import STATS, means, performance, scenario_columns
 
 RSIMSUM = json.loads((Path(__file__).parents[1] / "reference" / "rsimsum.json").read_text())
 
@@ -109,6 +109,20 @@ def test_a_skipped_number_is_a_failure_unless_the_numbers_mean_something_else():
         assert performance(table.assign(rep=numbers))["failures"].max() == 0
     unfinished = performance(table, failures=pd.DataFrame())
     assert unfinished["failures"].max() == 0
+
+
+def test_a_failed_replication_counts_for_each_of_the_trials_own_labels():
+    failures = pd.DataFrame({"n": [10], "rep": [41]})
+    counts = performance(study(), failures=failures).groupby(["n", "noise"])["failures"].max()
+    assert counts.tolist() == [1, 1, 0, 0]
+
+
+def test_means_cover_every_numeric_output():
+    table = study().assign(positive=lambda t: t["estimate"] > 0, remark="text")
+    found = means(table).set_index(["n", "noise", "method", "output"])
+    groups = table.groupby(["n", "noise", "method"])[["estimate", "se", "positive"]]
+    np.testing.assert_allclose(found["mean"], groups.mean().to_numpy().ravel())
+    np.testing.assert_allclose(found["mcse"], groups.sem().to_numpy(float).ravel())
 
 
 def test_what_is_undefined_is_missing():

@@ -1,0 +1,1 @@
+"""Plots that return matplotlib figures. None of them uses pyplot or needs a display."""
