@@ -82,9 +82,7 @@ def _name(item: Any) -> str:
     if isinstance(item, Real):
         return f"{float(item):g}-fold"
     if isinstance(item, Splitter):
-        repeats = f"{item.n_repeats}x" if item.n_repeats > 1 else ""
-        kind = "" if type(item) is splitters.SCV else f" {type(item).__name__.lower()}"
-        return f"{repeats}{item.n_splits}-fold{kind}"
+        return item.label
     return type(item).__name__.lower()
 
 

@@ -11,11 +11,12 @@ from simstudy.core.parts import Parts
 from simstudy.data.columns import Columns
 from simstudy.models.batch import Predictions
 from simstudy.models.binary import BinaryClassifier
+from simstudy.models.scaling import inverse_deviations, scaled_copies
 from simstudy.neighbours import FACTOR, NUMERIC, nearest_in_parts
 
 
 class KNN(BinaryClassifier):
-    """Votes of the nearest training rows, by Euclidean distance on the columns as given.
+    """Votes of the nearest training rows, by Euclidean distance.
 
     Different levels of a factor are 1 apart, and rows are compared on the columns that both have. Of equally
     near rows the earlier one counts.
@@ -24,11 +25,19 @@ class KNN(BinaryClassifier):
     ----------
     n_neighbors : how many rows vote.
     weights : "uniform", or "distance" for votes in inverse proportion to it.
+    standardize : divide each numeric column by its standard deviation in the training rows, and ignore those
+        that are constant there. Otherwise the columns count as given.
     """
 
-    def __init__(self, n_neighbors: int = 5, weights: Literal["uniform", "distance"] = "uniform") -> None:
+    def __init__(
+        self,
+        n_neighbors: int = 5,
+        weights: Literal["uniform", "distance"] = "uniform",
+        standardize: bool = False,
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.weights = weights
+        self.standardize = standardize
 
     def check_parameters(self) -> int:
         if self.weights not in ("uniform", "distance"):
@@ -39,9 +48,12 @@ class KNN(BinaryClassifier):
         self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers
     ) -> "_Voters":
         k = self.check_parameters()
-        return _Voters(
-            X, y, np.where(columns.n_levels, FACTOR, NUMERIC), samples, k, self.weights == "distance"
-        )
+        gains = None
+        if self.standardize:
+            gains, y = inverse_deviations(X, samples, columns.n_levels > 0), y[samples.rows]
+            X, samples = scaled_copies(X, samples, gains)
+        kinds = np.where(columns.n_levels, FACTOR, NUMERIC)
+        return _Voters(X, y, kinds, samples, k, self.weights == "distance", gains)
 
 
 @dataclass(frozen=True)
@@ -52,13 +64,15 @@ class _Voters:
     samples: Parts
     k: int
     by_distance: bool
+    gains: Floats | None  # by which each sample's columns were multiplied
 
     def predict(self, X: Floats, rows: Parts) -> Predictions:
         if (fewest := self.samples.sizes.min()) < self.k:
             raise InputError(
                 f"n_neighbors is {self.k}, but a training part has only {fewest} rows. Lower it."
             )
-        found = nearest_in_parts(self.X, self.samples, self.k, (X, rows), kinds=self.kinds)
+        queries = (X, rows) if self.gains is None else scaled_copies(X, rows, self.gains)
+        found = nearest_in_parts(self.X, self.samples, self.k, queries, kinds=self.kinds)
         votes = self.y[self.samples.rows[found.positions + rows.per_row(self.samples.starts[:-1])[:, None]]]
         if self.by_distance:
             distances = np.sqrt(found.squared_distances)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
@@ -36,6 +36,10 @@ class Folds(NamedTuple):
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
     """Deals every row to one of `n_splits` test folds, `n_repeats` times over."""
 
+    reads_features: ClassVar[bool] = False
+    # With scikit-learn's metadata routing switched on, groups reach only a splitter that asks for them.
+    __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
+
     def __init__(self, n_splits: int = 5, *, n_repeats: int = 1, random_state: RandomState = None) -> None:
         self.n_splits = whole_number("n_splits", n_splits, 2)
         self.n_repeats = whole_number("n_repeats", n_repeats, 1)
@@ -43,19 +47,24 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
 
     @abstractmethod
     def deal(self, rows: Labelled, sets: Parts, draws: Draws) -> Rows:
-        """The fold of each row of each set."""
+        """The fold of each row of each set. A row with a fold of `n_splits` or more is never tested."""
+
+    @property
+    def label(self) -> str:
+        """The name in a table of results, such as "3x5-fold dobscv"."""
+        return (f"{self.n_repeats}x" if self.n_repeats > 1 else "") + self._scheme()
 
     def split_parts(self, rows: Labelled, sets: Parts, draws: Draws) -> Folds:
         dealt = np.stack([self.deal(rows, sets, draws) for _ in range(self.n_repeats)])
         per_set = self.get_n_splits()
         train, test = (
             Parts(np.empty(dealt.size * share + 1, np.uint32), np.zeros(len(sets) * per_set + 1, np.int64))
-            for share in (self.n_splits - 1, 1)
+            for share in (max(self.n_splits - 1, 1), 1)
         )
         _list_folds(
             sets.rows, sets.starts, dealt, self.n_splits, train.rows, train.starts, test.rows, test.starts
         )
-        trimmed = (Parts(parts.rows[:-1], parts.starts) for parts in (train, test))
+        trimmed = (Parts(parts.rows[: parts.starts[-1]], parts.starts) for parts in (train, test))
         return Folds(next(trimmed), next(trimmed), np.arange(len(sets) + 1) * per_set)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Integers, Integers]]:
@@ -65,15 +74,13 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         codes, labels = factorize(y, "y")
         if len(labels) > 256:
             raise InputError(f"y has {len(labels):,} different values. Stratified folds need class labels.")
-        matrix, columns = self._features(X, len(codes))
+        matrix, columns = self._features(X)
         group_codes = None if groups is None else factorize(groups, "groups")[0]
         if len(matrix) != len(codes) or (group_codes is not None and len(group_codes) != len(codes)):
             raise InputError("X, y and groups must have the same number of rows.")
+        self._check_classes(codes, labels, group_codes)
         rows = Labelled(matrix, codes.astype(np.uint8), columns, group_codes)
         folds = self.split_parts(rows, Parts.runs([len(codes)]), Draws.single(self.random_state))
-        if not folds.test.sizes.all():
-            unit = "rows" if groups is None else "groups"
-            raise InputError(f"There are too few {unit} for {self.n_splits} folds. Lower n_splits.")
         for train, test in zip(folds.train, folds.test, strict=True):
             yield train.astype(np.int64), test.astype(np.int64)
 
@@ -81,8 +88,25 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         """The number of folds over all repeats."""
         return self.n_splits * self.n_repeats
 
-    def _features(self, X: Any, n: int) -> tuple[Floats, Columns]:
-        return encode_features(X)
+    def _scheme(self) -> str:
+        return f"{self.n_splits}-fold {type(self).__name__.lower()}"
+
+    def _features(self, X: Any) -> tuple[Floats, Columns]:
+        """Where only the number of rows matters, X may be anything."""
+        if self.reads_features:
+            return encode_features(X)
+        return np.empty((X.shape[0] if hasattr(X, "shape") else len(X), 0)), Columns.numeric(0)
+
+    def _check_classes(self, codes: Integers, labels: list[Any], groups: Integers | None) -> None:
+        units = codes if groups is None else np.unique(groups * len(labels) + codes) % len(labels)
+        counts = np.bincount(units)
+        if (fewest := int(counts.min())) < max(self.n_splits, 2):
+            unit = "row" if groups is None else "group"
+            raise InputError(
+                f"Class {labels[counts.argmin()]!r} has only {fewest} {unit}{'s' * (fewest > 1)}, "
+                "so a test or training part would lack it. "
+                + (f"Use at most {fewest} folds." if fewest > 1 else "Splitting needs at least 2.")
+            )
 
 
 @kernel

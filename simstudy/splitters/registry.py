@@ -4,10 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from simstudy.core.naming import build_named
+from simstudy.splitters.balanced import DBSCV, DOBSCV
 from simstudy.splitters.base import Splitter
+from simstudy.splitters.holdout import Holdout
 from simstudy.splitters.stratified import SCV
 
-_SPLITTERS: dict[str, Callable[..., Splitter]] = {"scv": SCV}
+_SPLITTERS: dict[str, Callable[..., Splitter]] = {
+    "scv": SCV,
+    "dbscv": DBSCV,
+    "dobscv": DOBSCV,
+    "holdout": Holdout,
+}
 
 
 def names() -> list[str]:

@@ -1,14 +1,11 @@
 """Stratified folds, with or without groups."""
 
-from typing import Any
-
 import numpy as np
 
 from simstudy.core.arrays import Floats, Integers, Labels, Rows
 from simstudy.core.draws import Draws
 from simstudy.core.jit import kernel
 from simstudy.core.parts import Parts
-from simstudy.data.columns import Columns
 from simstudy.splitters.base import Labelled, Splitter
 
 
@@ -37,9 +34,8 @@ class SCV(Splitter):
         )
         return folds
 
-    def _features(self, X: Any, n: int) -> tuple[Floats, Columns]:
-        """Only the number of rows matters, so X may be anything."""
-        return np.empty((X.shape[0] if hasattr(X, "shape") else len(X), 0)), Columns.numeric(0)
+    def _scheme(self) -> str:
+        return f"{self.n_splits}-fold"
 
 
 @kernel
@@ -63,16 +59,21 @@ def _deal_rows(
             folds[i], urn[pick] = urn[pick], urn[first[y[i]] + left[y[i]]]
 
 
-def _by_group(y: Labels, groups: Integers, n_splits: int, rng: np.random.Generator) -> Rows:
-    sizes = np.bincount(groups)
+def group_shares(y: Labels, groups: Integers) -> tuple[Floats, Integers]:
+    """Each group's share of each class, and its leading class. Classes are numbered from the scarcest."""
     counts = np.column_stack(
-        [np.bincount(groups[y == label], minlength=len(sizes)) for label in np.unique(y)]
+        [np.bincount(groups[y == label], minlength=groups.max() + 1) for label in np.unique(y)]
     )
     shares = counts / counts.sum(axis=0)
     # A group goes by the class with the fewest groups that it has rows of, so that every fold gets that class.
     by_scarcity = np.argsort(np.count_nonzero(counts, axis=0), kind="stable")
     shares = np.ascontiguousarray(shares[:, by_scarcity])
-    leading = (shares > 0).argmax(axis=1)
+    return shares, (shares > 0).argmax(axis=1)
+
+
+def _by_group(y: Labels, groups: Integers, n_splits: int, rng: np.random.Generator) -> Rows:
+    sizes = np.bincount(groups)
+    shares, leading = group_shares(y, groups)
     # Large groups go first, but only roughly: a strict order would give the same folds every time.
     order = np.lexsort((-shares[np.arange(len(sizes)), leading] * rng.uniform(0.5, 1, len(sizes)), leading))
     folds = np.empty(len(sizes), np.uint32)
