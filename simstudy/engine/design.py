@@ -14,8 +14,8 @@ import pandas as pd
 
 from simstudy.core.errors import InputError
 from simstudy.engine.fingerprints import fingerprint
+from simstudy.engine.limits import MOST_CONDITIONS
 from simstudy.engine.manifest import describe_condition
-from simstudy.engine.study import MOST_CONDITIONS
 from simstudy.engine.tables import condition_frame
 
 Design: TypeAlias = pd.DataFrame | Sequence[Mapping[str, Any]] | None

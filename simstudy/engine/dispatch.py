@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from simstudy.engine.execute import Interrupted, execute
+from simstudy.engine.limits import refuse_too_large
 from simstudy.engine.manifest import describe_condition
 from simstudy.engine.packing import pack
 from simstudy.engine.plan import Plan, Task
@@ -33,6 +34,7 @@ class Dispatcher:
         packed = pack(self._study) if client is not None or workers > 1 else b""
         start = time.monotonic()
         self._run_here(timed=False)  # kernels compile once, here, rather than in every worker
+        refuse_too_large(self._plan)
         if client is not None:
             with closing(DaskPool(packed, self._seed, client)) as cluster:
                 self._run_on(cluster)

@@ -24,7 +24,7 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C inside a block. A study may raise it to save the replications that it had finished."""
 
     def __init__(self, batch: Batch) -> None:
-        super().__init__()
+        super().__init__(batch)
         self.batch = batch
 
 

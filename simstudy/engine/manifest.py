@@ -35,19 +35,19 @@ def condition_key(condition: Condition) -> frozenset[tuple[str, Any, bool]]:
     )
 
 
-def differences(stored: Manifest, asked: Manifest) -> list[str]:
-    """The first few reasons why `asked` neither repeats nor extends `stored`."""
-    return list(islice(_differences(stored, asked), 6))
+def differences(stored: Manifest, asked: Manifest, reached: int) -> list[str]:
+    """The first few reasons why `asked` neither repeats nor extends `stored`, which has `reached` a rep."""
+    return list(islice(_differences(stored, asked, reached), 6))
 
 
-def _differences(stored: Manifest, asked: Manifest) -> Iterator[str]:
+def _differences(stored: Manifest, asked: Manifest, reached: int) -> Iterator[str]:
     if stored.kind != asked.kind:
         yield f"it was made by {stored.kind}, not {asked.kind}"
         return
     if stored.seed != asked.seed:
         yield f"seed was {stored.seed} and is now {asked.seed}"
-    if stored.reps > asked.reps:
-        yield f"reps was {stored.reps} and is now {asked.reps}, but it can only grow"
+    if reached > asked.reps:
+        yield f"reps was {stored.reps} and is now {asked.reps}, but replication {reached} has already been run"
     yield from _changed_settings(stored.settings, asked.settings, "")
     fingerprints = dict(zip(map(condition_key, asked.conditions), asked.fingerprints, strict=True))
     known = set(map(condition_key, stored.conditions))

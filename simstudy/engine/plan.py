@@ -109,6 +109,10 @@ class Plan:
         going = (track for track in self._tracks if not track.stopped)
         return sum((track.check_at - track.finished) * (track.seconds_per_rep or usual) for track in going)
 
+    def certain_reps(self) -> int:
+        """The replications that will be run whatever the stop rule says, unless conditions fail."""
+        return sum(track.check_at for track in self._tracks)
+
     def slowest_rep(self) -> float:
         """Seconds for one replication of the slowest condition timed so far."""
         return max(track.seconds_per_rep or 0 for track in self._tracks)

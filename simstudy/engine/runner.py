@@ -17,15 +17,14 @@ import simstudy
 from simstudy.core.errors import InputError, StudyWarning, whole_number
 from simstudy.engine.dispatch import Dispatcher
 from simstudy.engine.display import inert
+from simstudy.engine.limits import MOST_CONDITIONS, MOST_REPLICATIONS, MOST_WORKERS
 from simstudy.engine.manifest import Manifest, describe_condition, merged_versions
 from simstudy.engine.plan import Plan, StopRule
 from simstudy.engine.results import Results
-from simstudy.engine.study import MOST_CONDITIONS, Study
+from simstudy.engine.study import Study
 from simstudy.engine.tables import Batch, failed_reps
 from simstudy.engine.writer import open_store
 
-MOST_REPLICATIONS = 1_000_000_000  # over all conditions
-MOST_WORKERS = 1024
 _PACKAGES = ("numpy", "pandas", "scipy", "sklearn", "imblearn", "numba", "statsmodels", "rpy2")
 
 R = TypeVar("R", bound=Results)

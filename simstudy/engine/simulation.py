@@ -19,6 +19,8 @@ from simstudy.engine.study import Columns
 from simstudy.engine.summary import mean_and_mcse, number_groups, text_columns
 from simstudy.engine.trial import Trial, TrialStudy
 
+_FEWEST_VALUES = 50  # for an SE to be believed, where most replications fail or give none
+
 
 def simulate(
     trial: Trial,
@@ -105,6 +107,7 @@ def _is_precise(targets: Mapping[str, float], columns: Columns) -> bool:
         figures = figures[figures["reps"] > 0]
         # No variation may only mean that a rare event has not happened yet. Rounding is no variation.
         varies = figures["mcse"] > 1e-15 * figures["mean"].abs()
-        if figures.empty or not (varies & (figures["mcse"] <= target)).all():
+        reached = varies & (figures["reps"] >= _FEWEST_VALUES) & (figures["mcse"] <= target)
+        if figures.empty or not reached.all():
             return False
     return True

@@ -6,8 +6,6 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import pandas as pd
 
-MOST_CONDITIONS = 1_000_000
-
 # One condition's columns in the results: text, numbers or booleans.
 Condition: TypeAlias = Mapping[str, Any]
 # Equally long columns, `rep` among them. The engine puts the condition's columns in front.

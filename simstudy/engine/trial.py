@@ -25,7 +25,6 @@ from simstudy.engine.tables import CONDITION_ID, Batch
 Trial: TypeAlias = Callable[..., Any]
 
 _CONTAINERS = (list, dict, set, np.ndarray, pd.DataFrame, pd.Series)
-_SEED_GLOBALS_BELOW = 200  # replications in a block
 
 
 class TrialStudy:
@@ -55,9 +54,9 @@ class TrialStudy:
         return self._fingerprints[condition]
 
     def run_block(self, condition: int, reps: range, seed: int) -> Block:
-        # Seeding the global generators costs several times the rest of a replication's overhead. So a long
-        # block first goes without, and is run again if it turns out to have used them.
-        seeded = self._uses_globals or len(reps) < _SEED_GLOBALS_BELOW
+        # Seeding the global generators costs several times the rest of a replication's overhead. So a block
+        # of quick ones goes without until one turns out to have used them; that block is run again.
+        seeded = self._uses_globals or len(reps) == 1
         held = list(map(generators.state_of, self._held_generators))
         with generators.globals_restored():
             before = None if seeded else generators.global_state()

@@ -75,20 +75,24 @@ class Writer:
     def __init__(self, folder: Path, asked: Manifest, keep_seed: bool) -> None:
         self._folder, self.manifest = folder, asked
         self._ids = list(range(len(asked.conditions)))
+        self.batches: list[Batch] = []
+        self.seconds, self._saves = 0.0, 0
         if (folder / MANIFEST).exists():
-            self._extend(*read_manifest(folder), keep_seed)
-        pieces = list_pieces(folder)
-        self.batches, self.seconds = read_pieces(pieces.values(), self._ids)
-        self._saves = max((last for _, last in pieces), default=0)
+            self._extend(keep_seed)
         self._pending: list[Batch] = []
-        self._unmerged: list[tuple[list[Batch], float]] = []
+        self._unmerged: list[tuple[int, list[Batch], float]] = []
         self._saved_at = time.monotonic()
         self.write_manifest()
         self._remove_leftovers()
 
-    def _extend(self, stored: Manifest, stored_ids: list[int], keep_seed: bool) -> None:
+    def _extend(self, keep_seed: bool) -> None:
+        stored, stored_ids = read_manifest(self._folder)
+        pieces = list_pieces(self._folder)
+        batches, self.seconds = read_pieces(pieces.values(), stored_ids)
+        self._saves = max((last for _, last in pieces), default=0)
+        reached = max((batch.reps[-1] for batch in batches), default=0)
         asked = replace(self.manifest, seed=stored.seed) if keep_seed else self.manifest
-        if reasons := differences(stored, asked):
+        if reasons := differences(stored, asked, reached):
             listed = "".join(f"\n- {reason}" for reason in reasons)
             cure = "Restore the earlier call, or name a new folder. simstudy.load opens this one as it is."
             raise InputError(inert(f"{self._folder} holds a different study:{listed}\n{cure}"))
@@ -97,6 +101,8 @@ class Writer:
         self._ids = [
             known[key] if key in known else next(fresh) for key in map(condition_key, asked.conditions)
         ]
+        positions = {id_: position for position, id_ in enumerate(self._ids)}
+        self.batches = [replace(batch, condition=positions[stored_ids[batch.condition]]) for batch in batches]
         self.manifest = replace(asked, versions=merged_versions(stored.versions, asked.versions))
 
     def add(self, batch: Batch | None) -> None:
@@ -116,11 +122,12 @@ class Writer:
         self.seconds += seconds
         self._saves += 1
         first = self._saves
-        self._unmerged.append((batches, seconds))
+        self._unmerged.append((first, batches, seconds))
         if len(self._unmerged) >= MERGE_EVERY:
             saves, self._unmerged = self._unmerged, []
-            first -= len(saves) - 1
-            batches, seconds = [batch for part, _ in saves for batch in part], sum(part for _, part in saves)
+            first = saves[0][0]
+            batches = [batch for _, part, _ in saves for batch in part]
+            seconds = sum(part for _, _, part in saves)
         pieces = self._folder / "pieces"
         draft = pieces / f"{_DRAFT}-{self._saves}"
         try:

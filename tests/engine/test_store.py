@@ -226,3 +226,12 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def test_results_too_large_for_memory_are_refused_and_the_typo_can_be_mended(tmp_path):
+    def trial(rng):
+        return [{"x": 1.0}] * 5000
+
+    with pytest.raises(InputError, match="GB of memory"):
+        simulate(trial, reps=10**9, store=tmp_path)
+    assert simulate(trial, reps=2, store=tmp_path).complete

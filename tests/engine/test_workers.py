@@ -4,10 +4,11 @@ import subprocess
 import sys
 import threading
 import warnings
+from functools import partial
 from random import gauss
 
+import numpy as np
 import pytest
-from scipy import stats
 from threadpoolctl import threadpool_info
 
 from simstudy import InputError
@@ -28,11 +29,11 @@ def awkward_trial():
         return {
             "x": rng.normal(0, sd),
             "child": rng.spawn(1)[0].random(),
-            "a": frozen.rvs(),
+            "a": frozen(),
             "b": gauss(0, 1),
         }
 
-    frozen = stats.norm()
+    frozen = partial(np.random.normal, 1)  # holds the global generator, as SciPy's distributions do
     return trial
 
 
@@ -92,13 +93,16 @@ def test_a_study_that_cannot_travel_is_refused_at_once():
 
 
 def test_a_script_needs_no_main_guard_and_late_libraries_get_one_thread(tmp_path):
+    (tmp_path / "helpers.py").write_text("def answer(): return 42")
     script = tmp_path / "study.py"
     script.write_text("""
-import os, simstudy, simstudy.engine.dispatch
+import os, helpers, simstudy, simstudy.engine.dispatch
+open(helpers.__file__, 'w').write('def answer(): return -1')  # workers must run what the parent imported
 simstudy.engine.dispatch.WORKER_START_SECONDS = 0
 print("started")
 def trial(rng):
     import scipy.linalg, threadpoolctl
+    assert helpers.answer() == 42
     return {"pid": os.getpid(), "threads": max(i["num_threads"] for i in threadpoolctl.threadpool_info())}
 table = simstudy.simulate(trial, reps=6, workers=2).table
 print(sum(table.pid != os.getpid()), table.threads.max())
