@@ -50,6 +50,9 @@ class Sampler(BaseEstimator, ABC):  # type: ignore[misc]
     def sample_parts(self, sets: Sets, draws: Draws) -> Samples:
         """Sample each of the sets."""
 
+    def check(self, sets: Sets) -> None:
+        """Refuse parameters or columns that cannot work, without sampling."""
+
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Return the sampled rows and their labels, as DataFrame and Series if they came so.
 
