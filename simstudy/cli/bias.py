@@ -14,6 +14,7 @@ from simstudy.core.errors import InputError
 
 class Data(StrEnum):
     null = "null"
+    clustered = "clustered"
 
 
 def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
@@ -41,10 +42,19 @@ def bias(
     data: Annotated[
         Data | None, _option(_GENERATED, "The generator.", show_default="null", case_sensitive=False)
     ] = None,
-    n: Annotated[int | None, _option(_GENERATED, "Rows.", "--n", show_default="100")] = None,
-    p: Annotated[int | None, _option(_GENERATED, "Columns.", "--p", show_default="10")] = None,
+    n: Annotated[int | None, _option(_GENERATED, "Rows.", "--n", show_default="100; clustered 600")] = None,
+    p: Annotated[int | None, _option(_GENERATED, "Columns.", "--p", show_default="10; clustered 4")] = None,
     minority: Annotated[
-        float | None, _option(_GENERATED, "The minority's share.", show_default="0.1")
+        float | None, _option(_GENERATED, "The minority's share.", show_default="0.1; clustered 1/9")
+    ] = None,
+    imbalance: Annotated[
+        float | None, _option(_GENERATED, "Clustered: majority rows for each minority row.", show_default="8")
+    ] = None,
+    minority_clusters: Annotated[
+        int | None, _option(_GENERATED, "Clustered: clusters in the minority.", show_default="1")
+    ] = None,
+    majority_clusters: Annotated[
+        int | None, _option(_GENERATED, "Clustered: clusters in the majority.", show_default="1")
     ] = None,
     truth: Annotated[
         int | None, _option(_GENERATED, "Fresh rows for the truth; 0 for none.", show_default="2000")
@@ -52,7 +62,10 @@ def bias(
     folds: Annotated[
         int | None, _option(_STUDY, "The number of folds.", show_default="2 on null data, else 5")
     ] = None,
-    splitter: Annotated[str, _option(_STUDY, "How folds are built.")] = "scv",
+    splitter: Annotated[
+        str, _option(_STUDY, "scv, dbscv, dobscv or holdout (75:25), with commas between.")
+    ] = "scv",
+    repeats: Annotated[int, _option(_STUDY, "How often each replication is split afresh.")] = 1,
     samplers: Annotated[
         str, _option(_STUDY, "Names, with commas between.")
     ] = "none,under,over,smote100,smote200,smote500",
@@ -74,16 +87,17 @@ def bias(
 ) -> None:
     """Compare sampling inside the folds with sampling before the split. Alone, it runs the headline case of
     Blagus & Lusa (2015): 100 rows of pure noise, 10 columns, 2 folds."""
-    from simstudy import cv_bias, splitters
+    from simstudy import cv_bias
     from simstudy.data import NullGaussian
 
     how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
     how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-    shape = given(n=n, p=p, minority=minority)
+    shape = given(n=n, p=p, minority=minority, imbalance=imbalance)
+    shape |= given(minority_clusters=minority_clusters, majority_clusters=majority_clusters)
     source: Any
     if file is None:
         _refuse(how, "needs a file: simstudy bias FILE --target COLUMN")
-        source = NullGaussian(**shape)
+        source = _generator(data, shape)
     else:
         _refuse(
             shape | given(data=data, truth=truth), "is for generated data. Leave out either it or the file"
@@ -94,12 +108,11 @@ def bias(
     ):
         raise InputError(f"--report takes a file named *.html in a folder that exists, not {report}.")
 
-    n_splits = folds if folds is not None else 2 if isinstance(source, NullGaussian) else 5
     results = cv_bias(
         source,
         _split(samplers),
         model=_split(model),
-        cv=[splitters.get(name, n_splits=n_splits) for name in _split(splitter)],
+        cv=_splitters(_split(splitter.lower()), folds, 2 if isinstance(source, NullGaussian) else 5, repeats),
         measures=_split(measures),
         pooled=pooled,
         reps=reps,
@@ -117,6 +130,34 @@ def bias(
         note(f"The report is in {report}.")
 
 
+def _generator(data: Data | None, shape: dict[str, Any]) -> Any:
+    from simstudy.data import ClusteredGaussian, NullGaussian
+
+    if data is not Data.clustered:
+        _refuse(
+            {name: shape[name] for name in shape if name not in ("n", "p", "minority")},
+            "needs --data clustered",
+        )
+        return NullGaussian(**shape)
+    if "minority" in shape:
+        _refuse(given(imbalance=shape.get("imbalance")), "and --minority set the same thing. Give one")
+        if not 0 < (share := shape.pop("minority")) <= 0.5:
+            raise InputError(f"--minority must be a share above 0 and at most 0.5, such as 0.1, not {share}.")
+        shape["imbalance"] = round(1 / share - 1, 12)
+    return ClusteredGaussian(**shape)
+
+
+def _splitters(names: list[str], folds: int | None, default_folds: int, repeats: int) -> list[Any]:
+    from simstudy import splitters
+
+    if names == ["holdout"]:
+        _refuse(
+            given(folds=folds), "does not apply to holdout, which makes one split. Use --repeats for more"
+        )
+    folded = {"n_splits": default_folds if folds is None else folds}
+    return [splitters.get(name, n_repeats=repeats, **({} if name == "holdout" else folded)) for name in names]
+
+
 def _show(results: Any, format: Format) -> None:
     from simstudy.cli.bias_table import print_bias
 
@@ -132,7 +173,7 @@ def _show(results: Any, format: Format) -> None:
 
 def _refuse(options: dict[str, Any], reason: str) -> None:
     if options:
-        raise InputError(f"--{next(iter(options))} {reason}.")
+        raise InputError(f"--{next(iter(options)).replace('_', '-')} {reason}.")
 
 
 def _split(names: str) -> list[str]:

@@ -9,7 +9,7 @@ from simstudy import models, samplers, splitters
 from simstudy.core.errors import InputError, whole_number
 from simstudy.core.naming import look_up
 from simstudy.crossval.summary import CORRECT, INCORRECT
-from simstudy.measures.classification import MEASURES, Measure
+from simstudy.measures.registry import MEASURES, Measure, as_measure, needs_probabilities
 from simstudy.models.binary import fits_parts
 from simstudy.samplers.foreign import ForeignSampler, as_sampler
 from simstudy.splitters.base import Splitter
@@ -34,12 +34,19 @@ class Arms:
 
     @classmethod
     def parse(cls, model: Any, cv: Any, sampler: Any, measures: Any) -> "Arms":
-        return cls(
+        arms = cls(
             _named("model", model, _model),
             _named("cv", cv, _splitter),
             _named("samplers", sampler, _sampler),
-            _named("measures", measures, lambda name: look_up("measure", name, {**MEASURES, LEAK: None})),
+            _named("measures", measures, _measure),
         )
+        needy = [name for name, measure in arms.measures.items() if needs_probabilities(measure)]
+        if needy and not any(map(gives_probabilities, arms.models.values())):
+            raise InputError(
+                f"{needy[0]} needs probabilities, which {', '.join(arms.models)} cannot give. Leave the measure "
+                "out, or use a model with predict_proba."
+            )
+        return arms
 
     def all(self) -> list[Arm]:
         """In running order: arms that share their samples are neighbours."""
@@ -59,6 +66,10 @@ class Arms:
             and isinstance(self.splitters[arm.cv], Splitter)
             and fits_parts(self.models[arm.model])
         )
+
+
+def gives_probabilities(model: Any) -> bool:
+    return hasattr(model, "predict_proba")
 
 
 def _named(argument: str, given: Any, build: Callable[[Any], Any]) -> dict[str, Any]:
@@ -83,7 +94,7 @@ def _name(item: Any) -> str:
         return f"{float(item):g}-fold"
     if isinstance(item, Splitter):
         return item.label
-    return type(item).__name__.lower()
+    return str(getattr(item, "__name__", type(item).__name__)).strip("<>").lower()
 
 
 def _model(item: Any) -> Any:
@@ -99,6 +110,10 @@ def _splitter(item: Any) -> Splitter | ForeignSplitter:
     if isinstance(item, Real):
         return splitters.SCV(whole_number("The number of folds", item, 2))
     return splitters.get(item) if isinstance(item, str) else as_splitter(item)
+
+
+def _measure(item: Any) -> Measure | None:
+    return look_up("measure", item, {**MEASURES, LEAK: None}) if isinstance(item, str) else as_measure(item)
 
 
 def _sampler(item: Any) -> samplers.Sampler | None:

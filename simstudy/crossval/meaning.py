@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from simstudy.measures.registry import ALWAYS_POOLED
+
 _CLEAR = 3  # Monte Carlo SEs beyond which a gap is called real
 _FOLLOW_CLASS_SHARES = ("f1", "pa", "precision", "pr_auc", "brier", "calibration_intercept")
 
@@ -16,6 +18,10 @@ _AVERAGED = "Each measure is the mean over the folds, which biases gm low when f
 _LEAK = (
     "leak is the share of minority test rows with a replica, parent, child or sibling in training. "
     "It is missing where a sampler gives no lineage."
+)
+_BALANCED = (
+    "DB-SCV and DOB-SCV put near neighbours of each test row into training. That raises scores even on pure "
+    "noise, so a higher score under them is no sign of a better estimate."
 )
 _FIXED = (
     "On a fixed table the Monte Carlo SE is the noise of resplitting that table, "
@@ -47,11 +53,18 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
     measures = settings["measures"]
     notes = [_TRUTH] if (summary["quantity"] == "truth").any() else []
     if mixed := [name for name in measures if name in _FOLLOW_CLASS_SHARES]:
-        listed = " and ".join(filter(None, [", ".join(mixed[:-1]), mixed[-1]]))
         notes.append(
-            f"Only auc isolates the leak. The gap in {listed} includes the change of class shares in the test rows."
+            f"Only auc isolates the leak. The gap in {_listed(mixed)} "
+            "includes the change of class shares in the test rows."
         )
     notes += [_POOLED] if settings["pooled"] else [_AVERAGED] * ("gm" in measures)
+    if not settings["pooled"] and (
+        pooled := [item.__name__ for item in ALWAYS_POOLED if item.__name__ in measures]
+    ):
+        notes.append(
+            f"The folds are pooled for {_listed(pooled)}, which a single fold often leaves undefined."
+        )
+    notes += [_BALANCED] * any(cv["class"] in ("DBSCV", "DOBSCV") for cv in settings["cv"].values())
     notes += [_LEAK] * ("leak" in measures)
     if "positive" in conditions:
         notes.append(_FIXED)
@@ -60,6 +73,10 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
                 f"The positive class of {row['source']} is {row['positive']!r}; pa_min is its accuracy."
             )
     return notes
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _arm(row: pd.Series, summary: pd.DataFrame, keys: list[str]) -> str:

@@ -6,13 +6,13 @@ import numpy as np
 
 from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.parts import Parts
-from simstudy.crossval.arms import Arm
+from simstudy.crossval.arms import Arm, gives_probabilities
 from simstudy.crossval.checks import require_both_classes
 from simstudy.crossval.leak import count_leaks
 from simstudy.crossval.orders import Layout, Replications, class_counts
 from simstudy.crossval.summary import CORRECT
 from simstudy.engine import catch_warnings, take_messages
-from simstudy.measures.classification import Measure
+from simstudy.measures.registry import ALWAYS_POOLED, Measure, needs_probabilities
 from simstudy.measures.tally import Tally
 from simstudy.models.batch import Fits
 from simstudy.models.binary import fits_parts
@@ -29,8 +29,13 @@ class Prepared:
     layout: Layout
     leak: Floats
     counts: Floats  # [COUNTS, replication], the mean over the sets that were sampled
-    notes: list[tuple[int, str]]  # (replication, message)
+    sampling_notes: list[tuple[int, str]]  # (replication, message)
     warnings: list[str] = field(default_factory=list)  # from code that does not say in which replication
+    undefined: list[tuple[int, str]] = field(default_factory=list)  # under the model that was estimated last
+
+    @property
+    def notes(self) -> list[tuple[int, str]]:
+        return self.sampling_notes + self.undefined
 
 
 def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
@@ -59,14 +64,37 @@ def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
 def estimate(batch: Replications, arm: Arm, prepared: Prepared, pooled: bool) -> tuple[Floats, Floats | None]:
     """The cross-validated estimates as [replication, measure], and likewise the truth if there is one."""
     layout, folds, measures = prepared.layout, prepared.layout.folds, list(batch.arms.measures.values())
-    fits = _fit(batch, arm, layout)
+    prepared.undefined = []
+    fits, probabilities = _fit(batch, arm, layout), gives_probabilities(batch.arms.models[arm.model])
     owners = np.arange(len(batch.reps)).repeat(np.diff(folds.firsts))
-    estimates = _measure(fits, layout.X, layout.y, folds.test, owners, measures, pooled)
+    estimates = _measure(fits, layout.X, layout.y, folds.test, owners, measures, pooled, probabilities)
+    prepared.undefined = _undefined(estimates, batch.arms.measures, probabilities)
     estimates[:, [measure is None for measure in measures]] = prepared.leak[:, None]
     if arm.order != CORRECT or batch.drawn.fresh is None:
         return estimates, None
     X, y, fresh = batch.drawn.fresh
-    return estimates, _measure(fits, X, y, fresh.take(owners), owners, measures, pooled=False)
+    truth = _measure(fits, X, y, fresh.take(owners), owners, measures, False, probabilities)
+    prepared.undefined = list(
+        dict.fromkeys(prepared.undefined + _undefined(truth, batch.arms.measures, probabilities))
+    )
+    return estimates, truth
+
+
+def _undefined(
+    values: Floats, measures: dict[str, Measure | None], probabilities: bool
+) -> list[tuple[int, str]]:
+    """A note for each missing value, since the mean of the other replications may be a biased one."""
+    notes = []
+    for j, (name, measure) in enumerate(measures.items()):
+        if measure is None or not (missing := np.flatnonzero(np.isnan(values[:, j])).tolist()):
+            continue
+        if needs_probabilities(measure) and not probabilities:
+            note = f"{name} is missing for a model that gives no probabilities."
+        else:
+            cause = ALWAYS_POOLED.get(measure, "a test fold had no finite value")
+            note = f"{name} is undefined where {cause}. Its mean covers only the other replications."
+        notes += [(i, note) for i in missing]
+    return notes
 
 
 def _fit(batch: Replications, arm: Arm, layout: Layout) -> Fits:
@@ -86,12 +114,17 @@ def _measure(
     owners: Integers,
     measures: list[Measure | None],
     pooled: bool,
+    probabilities: bool,
 ) -> Floats:
-    tally = Tally.of(fits.predict(X, rows), y, rows.rows, owners if pooled else np.arange(len(owners)))
+    tally = Tally.of(
+        fits.predict(X, rows), y, rows.rows, owners if pooled else np.arange(len(owners)), probabilities
+    )
     owner_of_set = np.arange(tally.sets) if pooled else owners
     sets = np.bincount(owner_of_set)
     means = np.full((len(sets), len(measures)), np.nan)
     for j, measure in enumerate(measures):
-        if measure is not None:
+        if measure in ALWAYS_POOLED:
+            means[:, j] = measure(tally.pooled(owner_of_set))
+        elif measure is not None:
             means[:, j] = np.bincount(owner_of_set, measure(tally)) / sets
     return means

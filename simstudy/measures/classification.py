@@ -1,14 +1,9 @@
 """Measures of a two-class classifier. Each gives one value for every test set of a tally."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from simstudy.core.arrays import Floats
 from simstudy.measures.tally import Tally
-
-Measure: TypeAlias = Callable[[Tally], Floats]
 
 
 def auc(tally: Tally) -> Floats:
@@ -40,4 +35,25 @@ def f1(tally: Tally) -> Floats:
     return 2 * tally.true_positives / (tally.true_positives + tally.false_positives + tally.positives)
 
 
-MEASURES: dict[str, Measure] = {measure.__name__: measure for measure in (auc, gm, f1, pa, pa_min, pa_maj)}
+def balanced_accuracy(tally: Tally) -> Floats:
+    return (pa_min(tally) + pa_maj(tally)) / 2
+
+
+def precision(tally: Tally) -> Floats:
+    called = tally.true_positives + tally.false_positives
+    return tally.true_positives / np.where(called > 0, called, np.nan)
+
+
+def pr_auc(tally: Tally) -> Floats:
+    """Average precision: the mean, over the positive rows, of the precision at each one's score."""
+    ranked = tally.by_score
+    hits = tally.positives[ranked.set_of] - ranked.running(ranked.n1) + ranked.n1
+    misses = tally.negatives[ranked.set_of] - ranked.running(ranked.n0) + ranked.n0
+    return ranked.total(ranked.n1 * hits / (hits + misses)) / tally.positives
+
+
+def brier(tally: Tally) -> Floats:
+    chance = tally.probability
+    return tally.total(tally.n1 * (1 - chance) ** 2 + tally.n0 * chance**2) / (
+        tally.positives + tally.negatives
+    )

@@ -1,6 +1,6 @@
 """Predictions counted by outcome: all that any measure needs, and far less than a list of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,12 @@ class Tally:
     positive: Flags  # the predicted class
     n0: Floats
     n1: Floats
+    has_probabilities: bool = False  # whether the scores are such
 
     @classmethod
-    def of(cls, predictions: Predictions, y: Labels, rows: Rows, set_of_fit: Integers) -> "Tally":
+    def of(
+        cls, predictions: Predictions, y: Labels, rows: Rows, set_of_fit: Integers, has_probabilities: bool
+    ) -> "Tally":
         """Count the predictions for `rows`. Fits that share a set are pooled."""
         counts = np.zeros((len(predictions.score), 2), np.int64)
         _count(predictions.outcome, rows, y, counts)
@@ -30,8 +33,23 @@ class Tally:
         set_of = set_of_fit.repeat(np.diff(predictions.starts))[seen]
         n0, n1 = counts[seen].T.astype(np.float64)
         return cls(
-            int(set_of_fit[-1]) + 1, set_of, predictions.score[seen], predictions.positive[seen], n0, n1
+            int(set_of_fit[-1]) + 1,
+            set_of,
+            predictions.score[seen],
+            predictions.positive[seen],
+            n0,
+            n1,
+            has_probabilities,
         )
+
+    def pooled(self, pool_of_set: Integers) -> "Tally":
+        """Runs of sets as one each."""
+        return replace(self, sets=int(pool_of_set[-1]) + 1, set_of=pool_of_set[self.set_of])
+
+    @property
+    def probability(self) -> Floats:
+        """The scores if they are probabilities, and otherwise missing."""
+        return self.score if self.has_probabilities else np.full(len(self.score), np.nan)
 
     def total(self, values: Floats) -> Floats:
         """Sum a value of each entry within each set."""
