@@ -14,7 +14,7 @@ from simstudy.data.labels import factorize
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """`y` holds positions in `classes`: the labels that occur, sorted, or in a categorical's own order."""
+    """`y` holds positions in `classes`: the labels that occur."""
 
     X: Floats
     y: Integers
@@ -23,14 +23,15 @@ class Labelled:
     given_y: Any
 
     @classmethod
-    def of(cls, X: Any, y: Any) -> "Labelled":
+    def of(cls, X: Any, y: Any, *, sort: bool = False) -> "Labelled":
+        """Classes are sorted, except that a categorical keeps its own order unless `sort`."""
         matrix, columns = encode_features(X)
         codes, labels = factorize(y, "y")
         if len(codes) != len(matrix):
             raise InputError(
                 f"X has {len(matrix):,} rows but y has {len(codes):,}. Give one label for each row."
             )
-        categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        categorical = not sort and isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         seen = np.array(labels, y.dtype if isinstance(y, np.ndarray) else None)
         order = np.argsort(y.dtype.categories.get_indexer(labels) if categorical else seen)
         return cls(matrix, np.argsort(order)[codes], columns, seen[order], y)

@@ -30,7 +30,7 @@ class RModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     fit_code : R code for a function of `(formula, data, ...)`, such as "randomForest::randomForest". The
-        formula is `y ~ .`, and the response is a factor.
+        formula is `y ~ .`, and the response is a factor with sorted levels.
     predict_code : R code for a function of `(model, data)`. It returns a matrix with a column of
         probabilities for each class, or the probability of the second of two.
     arguments : further arguments of the fit, by name.
@@ -53,7 +53,7 @@ class RModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Fit in R. `model_` is then R's object, which an `RFunction` accepts."""
         defined(self.predict_code)
-        data = Labelled.of(X, y)
+        data = Labelled.of(X, y, sort=True)  # scikit-learn's scorers rely on it
         self._columns, self.classes_, self.n_features_in_ = data.columns, data.classes, data.X.shape[1]
         self._seed = _seed(self.random_state)
         self.model_ = call_with_formula(

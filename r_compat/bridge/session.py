@@ -1,6 +1,7 @@
 """The one embedded R of this process."""
 
 import atexit
+import signal
 import threading
 import warnings
 from functools import cache
@@ -42,14 +43,23 @@ def rinterface() -> Any:
         try:
             from rpy2 import rinterface
 
-            if not rinterface.embedded.isinitialized() and rinterface.initr():
-                atexit.register(rinterface.endr, 0)  # Removes R's temporary folder.
+            if not rinterface.embedded.isinitialized():
+                _start(rinterface)
         except Exception as error:
             raise RMissingError(
                 f"rpy2 could not start the R in {situation.get_r_home()}: {error}\n{_GET_R} "
                 "Then reinstall rpy2; `python -m rpy2.situation` shows what it finds."
             ) from error
     return rinterface
+
+
+def _start(rinterface: Any) -> None:
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    if rinterface.initr():
+        atexit.register(rinterface.endr, 0)  # Removes R's temporary folder.
+    # rpy2 resets the handler, which a running study relies on to stop cleanly.
+    if on_interrupt is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, on_interrupt)
 
 
 @cache

@@ -23,6 +23,7 @@ _VALUE_KINDS: list[Callable[[Floats], Floats]] = [
     lambda x: x.round(3),
     lambda x: x.round(1),
     lambda x: (2 * x).round(),
+    lambda x: (x + 1.5).round().clip(0, 3),  # tied distances, which the order of a sum decides
     lambda x: (x > 0) * 1.0,
     lambda x: 1 + (3 * x).round() * 2.0**-52,  # adjacent doubles
 ]
@@ -150,7 +151,7 @@ def _seeded(rng: Generator) -> Case:
 
 
 def _pick(rng: Generator, values: Sequence[Any]) -> Any:
-    return values[rng.integers(len(values))]
+    return values[int(rng.integers(len(values)))]
 
 
 def _log_uniform(rng: Generator, low: int, high: int) -> int:

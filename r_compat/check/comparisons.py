@@ -65,7 +65,9 @@ class Comparison:
                 "tied neighbours. When DMwR adds left to right, the rows match."
             )
         if platform.machine().lower() not in ("x86_64", "amd64"):
-            return f"Possibly fused multiply-add: an R built for {platform.machine()} may round otherwise than on x86-64."
+            return (
+                f"Possibly fused multiply-add: R on {platform.machine()} may round otherwise than on x86-64."
+            )
         return ""
 
 

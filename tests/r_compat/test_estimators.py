@@ -8,6 +8,7 @@ import pytest
 from imblearn.pipeline import make_pipeline
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV
 
 import simstudy
@@ -73,6 +74,12 @@ def test_glm_equals_unpenalised_logistic_regression(r):
     X, y = numeric_table()
     expected = LogisticRegression(C=1e12, tol=1e-10).fit(X, y).predict_proba(X)
     assert RModel(*GLM).fit(X, y).predict_proba(X) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_categorical_in_reverse_order_does_not_turn_the_auc_over(r):
+    X, y = numeric_table()
+    labels = pd.Series(pd.Categorical(np.where(y, "yes", "no"), ["yes", "no"]))
+    assert get_scorer("roc_auc")(RModel(*GLM).fit(X, labels), X, labels) > 0.7
 
 
 def test_a_model_sees_the_users_names_and_levels_and_a_response_of_its_own(r):

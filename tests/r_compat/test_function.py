@@ -44,22 +44,32 @@ def test_a_missing_package_says_how_to_get_it(r, code):
         RFunction(code)
 
 
-def error_in_fresh_python(setup, **environment):
-    script = f"{setup}\nimport r_compat\ntry: r_compat.RFunction('sum')\nexcept r_compat.RMissingError as e: print(e)"
+def start_r_afresh(before="", after="", **environment):
+    script = f"{before}\nfrom r_compat.bridge.session import rinterface\nrinterface()\n{after}"
     inherited = {name: value for name, value in os.environ.items() if name != "R_HOME"}
-    done = subprocess.run(
+    return subprocess.run(
         [sys.executable, "-c", script], env=inherited | environment, capture_output=True, text=True
     )
-    return done.stdout
 
 
 def test_missing_rpy2_says_how_to_get_it():
-    assert "pip install 'simstudy[r]'" in error_in_fresh_python("import sys; sys.modules['rpy2'] = None")
+    errors = start_r_afresh("import sys; sys.modules['rpy2'] = None").stderr
+    assert "RMissingError: Running R needs rpy2: pip install 'simstudy[r]'" in errors
 
 
 def test_missing_r_says_how_to_get_it(r, tmp_path):
-    assert "Install R from" in error_in_fresh_python("", PATH=str(tmp_path))
-    assert "Install R from" in error_in_fresh_python("", R_HOME=str(tmp_path))
+    assert "RMissingError: R was not found. Install R from" in start_r_afresh(PATH=str(tmp_path)).stderr
+    assert (
+        f"RMissingError: rpy2 could not start the R in {tmp_path}"
+        in start_r_afresh(R_HOME=str(tmp_path)).stderr
+    )
+
+
+def test_starting_r_keeps_the_interrupt_handler_and_leaves_no_files(r, tmp_path):
+    before = "import signal; signal.signal(signal.SIGINT, print)"
+    done = start_r_afresh(before, "print(signal.getsignal(signal.SIGINT) is print)", TMPDIR=str(tmp_path))
+    assert (done.stdout, done.stderr) == ("True\n", "")
+    assert not list(tmp_path.iterdir())
 
 
 def test_threads_take_turns(r):
