@@ -10,8 +10,12 @@ from simstudy.samplers.assembled import AssembledSMOTE
 from simstudy.samplers.base import Sampler
 from simstudy.samplers.ccr import CCR
 from simstudy.samplers.cleaning import SMOTEIPF, SMOTETomek
+from simstudy.samplers.dbsmote import DBSMOTE
+from simstudy.samplers.diversity import CDO, DADO, DIWO
 from simstudy.samplers.dmwr import DMwRSMOTE
+from simstudy.samplers.kmeans_based import MCSMOTE, KMeansSMOTE
 from simstudy.samplers.lvq import LVQSMOTE
+from simstudy.samplers.mahakil import MAHAKIL
 from simstudy.samplers.modular import PREFIX, modular_builder
 from simstudy.samplers.polyfit import PolyfitSMOTE
 from simstudy.samplers.positional import ClusterUndersample, MostDistant, NearMiss
@@ -35,6 +39,14 @@ _SAMPLERS: dict[str, Callable[..., Sampler]] = {
     "lvq": LVQSMOTE,
     "gmm": GMMSMOTE,
     "polyfit": PolyfitSMOTE,
+    "dado": DADO,
+    "diwo": DIWO,
+    "dbcdo": CDO,
+    "nbcdo": partial(CDO, clustering="nbdos"),
+    "dbsmote": DBSMOTE,
+    "mahakil": MAHAKIL,
+    "kmeans-smote": KMeansSMOTE,
+    "mc-smote": MCSMOTE,
     "nearmiss": NearMiss,
     "most-distant": MostDistant,
     "cluster-under": ClusterUndersample,

@@ -1,0 +1,46 @@
+"""SciPy's Cholesky inverse, callable from kernels."""
+
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from llvmlite import binding
+from numba import types
+from numba.extending import get_cython_function_address
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from simstudy.core.arrays import Floats
+from simstudy.core.jit import helper
+
+_TRIANGLE = np.frombuffer(b"U", np.uint8)  # Fortran's upper triangle is our lower one
+
+
+def _routine(name: str) -> Any:
+    # Linked by name: a kernel that held the address itself could not be cached.
+    binding.add_symbol(f"simstudy_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
+    return types.ExternalFunction(f"simstudy_{name}", types.void(*[types.uintp] * 5))
+
+
+_factorise, _invert = _routine("dpotrf"), _routine("dpotri")
+
+
+@helper
+def invert_lower(matrix: Floats, size: int, integers: NDArray[np.int32]) -> bool:
+    """Invert the leading block in its lower triangle. False unless it is positive definite."""
+    integers[0], integers[1] = size, matrix.shape[1]
+    at = integers.ctypes.data
+    order, stride, status = at, integers[1:].ctypes.data, integers[2:].ctypes.data
+    _factorise(_TRIANGLE.ctypes.data, order, matrix.ctypes.data, stride, status)
+    if integers[2] == 0:
+        _invert(_TRIANGLE.ctypes.data, order, matrix.ctypes.data, stride, status)
+    return bool(integers[2] == 0)
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Threads only slow matrices this small, and their number would change the rounding."""
+    return _controller().limit(limits=1, user_api="blas")  # type: ignore[no-any-return]
+
+
+_controller = cache(ThreadpoolController)
