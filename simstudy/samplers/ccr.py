@@ -27,9 +27,6 @@ class CCR(Oversampler):
 
     energy: float = number(0.25, 1e-100, 1e100)
 
-    def new_rows(self, task: Task) -> NewRows:
-        return _fill(task, clear(task, self.energy)[0])
-
     def sample_task(self, task: Task) -> Sample:
         radii, pushes = clear(task, self.energy)
         sample, pushed = appended(task, _fill(task, radii)), pushes.any(axis=1)

@@ -14,7 +14,7 @@ from simstudy.models.binary import fits_parts
 from simstudy.models.cart import CART
 from simstudy.models.foreign import ForeignFits
 from simstudy.samplers.geometry import distances_to, nearest_others
-from simstudy.samplers.oversampling import USUAL_K, NewRows, Oversampler, Task
+from simstudy.samplers.oversampling import USUAL_K, Oversampler, Task
 from simstudy.samplers.parameters import number, one_of, whole
 from simstudy.samplers.recipes import Sample, Sets
 
@@ -36,9 +36,6 @@ class SMOTETomek(Oversampler):
 
     k: int = whole(USUAL_K)
     remove: str = one_of("majority", "both")
-
-    def new_rows(self, task: Task) -> NewRows:
-        return task.smote(task.neighbours(self.k))
 
     def sample_task(self, task: Task) -> Sample:
         sample = super().sample_task(task)
@@ -109,9 +106,6 @@ class SMOTEIPF(Oversampler):
         if self.tree is not None and (isinstance(self.tree, type) or not hasattr(self.tree, "predict")):
             raise InputError(f"tree must be a classifier, such as CART(), not {self.tree!r}.")
 
-    def new_rows(self, task: Task) -> NewRows:
-        return task.smote(task.neighbours(self.k))
-
     def sample_task(self, task: Task) -> Sample:
         sample = super().sample_task(task)
         X, y = np.concatenate([task.X, sample.new_X]), np.concatenate([task.y, sample.new_y])
@@ -124,6 +118,10 @@ class SMOTEIPF(Oversampler):
                 break
         else:
             task.notes.append(f"SMOTEIPF's filter was stopped after {_MOST_ROUNDS} rounds.")
+        if (2 * np.bincount(y[rows]) < np.bincount(y)).any():
+            task.notes.append(
+                "SMOTEIPF deleted over half of a class, as it does where the classes overlap much."
+            )
         return sample._replace(rows=rows)
 
     def _voted_out(self, X: Floats, y: Labels, rows: Integers, rng: np.random.Generator) -> Flags:

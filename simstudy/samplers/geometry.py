@@ -46,6 +46,6 @@ def principal_axis(X: Floats) -> Floats | None:
         return None
     centred /= spread
     if len(X) > X.shape[1]:
-        return np.linalg.eigh(centred.T @ centred)[1][:, -1]  # type: ignore[no-any-return]
+        return np.linalg.eigh(centred.T @ centred)[1][:, -1]
     axis = np.linalg.eigh(centred @ centred.T)[1][:, -1] @ centred
     return axis / np.sqrt(axis @ axis)  # type: ignore[no-any-return]

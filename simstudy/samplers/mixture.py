@@ -1,4 +1,4 @@
-"""Gaussian mixtures with full covariances, by EM. On a small set this is ten times as fast as scikit-learn's."""
+"""Gaussian mixtures with full covariances, by EM. On small sets scikit-learn's is several times slower."""
 
 from typing import NamedTuple
 

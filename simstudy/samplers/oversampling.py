@@ -1,6 +1,5 @@
 """What the oversamplers share: how many rows to add, how to share them out, and the fallback to SMOTE."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -50,7 +49,7 @@ class Task:
 
     @cached_property
     def majority(self) -> Floats:
-        return self.X[self.y == 0]
+        return self.X.compress(self.y == 0, axis=0)
 
     def usable_k(self, k: int) -> int:
         """`k`, or with a note the number of other minority rows if that is lower."""
@@ -74,7 +73,7 @@ class Task:
     def draw_partners(self, bases: Integers, candidates: Integers) -> Integers:
         """For each base, one from its row of `candidates`, which may end in -1s."""
         choices = np.count_nonzero(candidates >= 0, axis=1)[bases]
-        return candidates[bases, (self.rng.random(len(bases)) * choices).astype(np.int64)]
+        return candidates[bases, (self.rng.random(len(bases)) * choices).astype(np.int64)]  # type: ignore[no-any-return]
 
     def between(self, bases: Integers, partners: Integers, fractions: Floats | None = None) -> NewRows:
         """A row on each segment, at these fractions of the way or else at uniform ones."""
@@ -92,16 +91,16 @@ class Task:
 class Oversampler(NumericSampler):
     """Adds floor(`proportion` * (majority - minority)) minority rows; 1 balances the classes.
 
-    A subclass writes `new_rows`. If that raises `DeadEnd`, SMOTE makes the rows, and a note says so.
+    A subclass overrides `new_rows`. If that raises `DeadEnd`, SMOTE makes the rows, and a note says so.
     """
 
     proportion: float = number(1.0)
 
     fewest_minority: ClassVar[int] = 2
 
-    @abstractmethod
     def new_rows(self, task: Task) -> NewRows:
-        """Exactly `task.wanted` rows."""
+        """Exactly `task.wanted` rows. These are SMOTE's."""
+        return task.smote(task.neighbours(getattr(self, "k", USUAL_K)))
 
     def sample_task(self, task: Task) -> Sample:
         """All the given rows, and then the new ones. A sampler that also removes rows extends this."""
@@ -109,7 +108,7 @@ class Oversampler(NumericSampler):
             new = self.new_rows(task)
         except DeadEnd as reason:
             task.notes[:] = [f"{type(self).__name__} fell back to SMOTE, as {reason}."]
-            new = task.smote(task.neighbours(getattr(self, "k", USUAL_K)))
+            new = Oversampler.new_rows(self, task)
         return appended(task, new)
 
     def sample_one(self, one: Sets, rng: np.random.Generator) -> Sample:
@@ -148,7 +147,7 @@ def shares(weights: Floats, total: int, rng: np.random.Generator) -> Integers:
     exact = weights / weights.sum() * total
     counts = exact.astype(np.int64)
     counts[np.lexsort((rng.random(len(exact)), counts - exact))[: total - counts.sum()]] += 1
-    return counts  # type: ignore[no-any-return]
+    return counts
 
 
 def lowered_k(k: int, used: int) -> str:

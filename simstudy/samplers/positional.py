@@ -60,7 +60,7 @@ class NearMiss(PositionUndersampler):
         if self.version == 2:
             blocks = distance_blocks(majority, minority)
             sums = [np.sort(np.partition(block, -k, axis=1)[:, -k:]).sum(axis=1) for _, block in blocks]
-            return np.concatenate(sums).argsort(kind="stable")  # type: ignore[no-any-return]
+            return np.concatenate(sums).argsort(kind="stable")
         listed = np.unique(nearest(majority, min(self.shortlist, len(majority)), minority).positions)
         return listed[_farthest_first(minority, k, majority[listed])]
 

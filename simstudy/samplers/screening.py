@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simstudy.core.arrays import Flags, Floats, Integers
+from simstudy.core.arrays import Floats, Integers
 from simstudy.core.errors import InputError
 from simstudy.neighbours import nearest
 from simstudy.samplers.geometry import centre_of
 from simstudy.samplers.mixture import Mixture, best_mixture
+from simstudy.samplers.numeric import limit_pairs
 from simstudy.samplers.oversampling import USUAL_K, NewRows, Oversampler, Task
 from simstudy.samplers.parameters import number, whole
 from simstudy.samplers.recipes import Sets
@@ -37,6 +38,7 @@ class Lee(Oversampler):
 
     def new_rows(self, task: Task) -> NewRows:
         neighbours, k = task.neighbours(self.k), min(self.k, len(task.y))
+        limit_pairs(task.wanted, len(task.y))
         kept: list[NewRows] = []
         level, rejected, found, proposed = self.level, 0, 0, 0
         while found < task.wanted:
@@ -50,6 +52,7 @@ class Lee(Oversampler):
                 passed, level, rejected = passed[: np.argmax(runs >= _PATIENCE)], round(level + 0.1, 10), 0
             kept.append(_taken(batch, passed))
             found, proposed = found + len(passed), proposed + len(share)
+            limit_pairs(task.wanted * min(proposed // (found + 1), _PATIENCE), len(task.y))
         if level != self.level:
             task.notes.append(f"Lee's level was raised from {self.level:g} to {level:g} to find enough rows.")
         return _joined(kept)
@@ -131,7 +134,7 @@ def _batch_size(task: Task, found: int, proposed: int) -> int:
     return int(min(needed, 4 * proposed + task.wanted, _VALUES_AT_ONCE / task.X.shape[1])) + 32
 
 
-def _taken(rows: NewRows, which: Integers | Flags) -> NewRows:
+def _taken(rows: NewRows, which: Integers) -> NewRows:
     return NewRows(rows.X[which], np.asarray(rows.parents)[which])
 
 

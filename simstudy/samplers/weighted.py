@@ -92,4 +92,5 @@ def group_mates(groups: Integers, bases: Integers, rng: np.random.Generator) -> 
     members, sizes = groups.argsort(kind="stable"), np.bincount(groups)
     first, size = offsets(sizes)[groups[bases]], sizes[groups[bases]]
     step = 1 + (rng.random(len(bases)) * (size - 1)).astype(np.int64)
-    return members[first + (members.argsort()[bases] - first + step) % size]  # type: ignore[no-any-return]
+    places: Integers = members.argsort()[bases] - first
+    return members[first + (places + step) % size]
