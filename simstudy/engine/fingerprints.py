@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from simstudy.engine.generators import GENERATOR_TYPES, GLOBAL_NAMES
-from simstudy.engine.source import global_names, is_installed, meaning, nested_code
+from simstudy.engine.source import global_names, is_installed, meaning, nested_code, own_imports
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 
@@ -39,7 +39,7 @@ def captured(function: FunctionType) -> dict[str, Any]:
             values[name] = cell.cell_contents
     if not is_installed(code.co_filename):
         scope = function.__globals__
-        values |= {name: scope[name] for name in global_names(code) if name in scope}
+        values |= {name: scope[name] for name in global_names(code) if name in scope} | own_imports(code)
     mentioned = {name for inner in nested_code(code) for name in inner.co_names}
     return {name: _used_part(values[name], mentioned) for name in sorted(values)}
 

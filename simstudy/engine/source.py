@@ -6,7 +6,9 @@ import linecache
 import site
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -35,6 +37,20 @@ def global_names(code: CodeType) -> list[str]:
     """The global variables that the code reads."""
     steps = (step for inner in nested_code(code) for step in dis.get_instructions(inner))
     return sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
+
+
+def own_imports(code: CodeType) -> dict[str, list[str]]:
+    """The normalised files of the user's own modules and packages that the code imports in its body."""
+    steps = (step for inner in nested_code(code) for step in dis.get_instructions(inner))
+    found = {}
+    for name in {step.argval.partition(".")[0] for step in steps if step.opname == "IMPORT_NAME"}:
+        with suppress(ImportError, ValueError, SyntaxError):  # the trial will report it, if it matters
+            spec = find_spec(name)
+            if spec and spec.origin and spec.origin.endswith(".py") and not is_installed(spec.origin):
+                origin = Path(spec.origin)
+                files = sorted(origin.parent.rglob("*.py")) if spec.submodule_search_locations else [origin]
+                found[f"import {name}"] = [ast.unparse(ast.parse(file.read_bytes())) for file in files]
+    return found
 
 
 def meaning(code: CodeType) -> Any:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,23 @@ def test_a_function_counts_with_all_that_it_uses_and_nothing_else(tmp_path):
         assert mark(SCRIPT.replace(old, new)) != original
     reworded = SCRIPT.replace("UNUSED = 1", "# Moved down.\n\n").replace("=3):", '=3):\n    """Docs."""')
     assert mark(reworded) == original
+
+
+def test_a_users_module_counts_however_it_is_imported(tmp_path, monkeypatch):
+    def inside():
+        import own_helpers
+
+        return own_helpers.scale
+
+    def marks(text):
+        (tmp_path / "own_helpers.py").write_text(text)
+        module = ModuleType("own_helpers")
+        vars(module).update(runpy.run_path(str(tmp_path / "own_helpers.py")))
+        return fingerprint(inside), fingerprint(lambda: module.scale)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    assert marks("scale = 1") == marks("scale = 1  # unchanged")
+    assert not set(marks("scale = 1")) & set(marks("scale = 2"))
 
 
 def test_code_counts_as_it_runs_even_if_its_file_was_edited_since(tmp_path):

@@ -28,7 +28,7 @@ class Counted:
     def __call__(self, rng, n):
         self.calls += 1
         if self.calls == self.interrupt_at:
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt
         return {"x": rng.normal(size=n).mean()}
 
 
