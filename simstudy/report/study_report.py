@@ -10,15 +10,16 @@ import pandas as pd
 from simstudy.core.errors import InputError
 from simstudy.engine import Results
 from simstudy.report import record
+from simstudy.report.findings import on_estimates, on_means
 from simstudy.report.page import Part, Report, Section, Table, picture
 from simstudy.report.plots.measures import plot_lollipop, plot_nested_loop
 from simstudy.report.plots.replications import plot_violins, plot_zip
 from simstudy.report.summaries import read_summary
 from simstudy.report.tables import paper_table
-from simstudy.report.wording import count, describe, label, listing, title, varying, with_mcse
+from simstudy.report.wording import count, label, listing, title, varying
 from simstudy.stats import performance, scenario_columns
 
-_PANELS = 12
+_PANELS = 9
 _OUTPUTS_DRAWN = 6
 _TABLES = {
     "Accuracy of the estimates": ["bias", "rbias", "empse", "mse", "relprec"],
@@ -47,7 +48,8 @@ def study_report(results: Results, options: dict[str, Any]) -> Report:
         heading, record.facts(results), "No replication has given a value.", record.alerts(results)
     )
     if summary["mean"].notna().any():
-        report.finding = _finding(study, summary)
+        level = study.options.get("level", 0.95)
+        report.finding = on_estimates(study.measures, level) if study.has("bias") else on_means(summary)
         report.sections += [
             Section("Figures", _figures(study, summary)),
             Section("Tables", _tables(study, summary)),
@@ -76,35 +78,6 @@ def _read(results: Results, asked: dict[str, Any]) -> _Study:
         return _Study(results, method, {}, None)
 
 
-def _finding(study: _Study, summary: pd.DataFrame) -> str:
-    if study.measures is not None and study.has("bias"):
-        rows = study.measures[study.measures["stat"] == "bias"].dropna(subset="est")
-        worst = _figure(study.measures, rows["est"].abs().idxmax())
-        sentence = f"The {'largest ' * (len(rows) > 1)}bias is {worst}."
-        return sentence + (f" {_span(study.measures, 'cover', 'Coverage')}" if study.has("cover") else "")
-    outputs = summary.dropna(subset="mean")["output"].unique()
-    return " ".join(_span(summary, name, f"The mean of {name}") for name in outputs[:2])
-
-
-def _span(summary: pd.DataFrame, kind: str, subject: str) -> str:
-    source = read_summary(summary)
-    values = source.only(kind)[source.value].dropna()
-    if len(values) == 1:
-        return f"{subject} is {_figure(summary, values.index[0])}."
-    return (
-        f"{subject} ranges from {_figure(summary, values.idxmin())} to {_figure(summary, values.idxmax())}."
-    )
-
-
-def _figure(summary: pd.DataFrame, row: Any) -> str:
-    """Such as "0.12 (Monte Carlo SE 0.01; n = 10, method = mean)"."""
-    source, found = read_summary(summary), summary.loc[row].to_dict()
-    value, _, error = with_mcse(found[source.value], found["mcse"]).rstrip(")").partition(" (")
-    where = describe({name: found[name] for name in varying(summary, source.keys)})
-    details = "; ".join(filter(None, [error and f"Monte Carlo SE {error}", where]))
-    return f"{value} ({details})" if details else value
-
-
 def _figures(study: _Study, summary: pd.DataFrame) -> list[Part]:
     table, options = study.results.table, study.options
     outputs = summary.dropna(subset="mean")["output"].unique().tolist()
@@ -121,8 +94,8 @@ def _figures(study: _Study, summary: pd.DataFrame) -> list[Part]:
         if name != study.method and name in table
     ]
     methods = table[study.method].nunique() if study.method else 1
-    if study.has("cover") and methods <= _PANELS:
-        rows, which = _some_scenarios(table, by, _PANELS // methods)
+    if study.has("cover") and methods <= 12:
+        rows, which = _some_scenarios(table, by, max(_PANELS // methods, 1))
         columns = {name: value for name, value in options.items() if name not in ("ref", "power_df")}
         caption = f"Each replication's interval, the furthest from the true value on top.{which}"
         parts.append(picture(lambda: plot_zip(rows, **columns), caption))

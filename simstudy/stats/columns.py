@@ -44,8 +44,9 @@ def numbers(table: pd.DataFrame, argument: str, name: str) -> Floats:
         values = pd.to_numeric(table[name]).to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"Column {name!r} must hold numbers to serve as {argument}: {error}") from None
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+    # This also replaces R's NA, a kind of NaN that makes arithmetic warn.
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, np.nan)
 
 
 def probability(name: str, value: float) -> float:

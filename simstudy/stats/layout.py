@@ -152,17 +152,18 @@ class Layout:
         return np.repeat(values, self.sizes, axis=-1)
 
     def moments(self, values: Floats) -> Moments:
-        missing = np.isnan(values)
-        n = self.sizes - self.sum(missing)
-        # Measuring from one of the values makes the variance of a constant exactly zero.
+        # Measuring from one of the values avoids cancellation, and gives a constant no variance at all.
         origin = np.fmax.reduceat(values, self.starts, axis=-1)
-        centred = values - self.spread(origin)
-        centred[missing] = 0
-        shift = self.sum(centred) / np.maximum(n, 1)
-        centred -= self.spread(shift)
-        centred[missing] = 0
-        centred *= centred
-        return Moments(n, origin + shift, self.sum(centred) / np.where(n > 1, n - 1, np.nan))
+        offsets = self.spread(origin)
+        offsets -= values
+        missing = np.flatnonzero(np.isnan(offsets))
+        offsets.reshape(-1)[missing] = 0
+        ends = np.arange(0, offsets.size, offsets.shape[-1])[:, None] + self.starts + self.sizes
+        n = self.sizes - np.diff(np.searchsorted(missing, ends.ravel()), prepend=0).reshape(origin.shape)
+        shift = self.sum(offsets) / np.maximum(n, 1)
+        offsets *= offsets
+        squares = np.maximum(self.sum(offsets) - n * shift**2, 0)
+        return Moments(n.astype(np.float64), origin - shift, squares / np.where(n > 1, n - 1, np.nan))
 
     def stacks(self) -> Iterator[tuple[Integers, Integers]]:
         """Scenarios of one size at a time: their numbers, and their slots as scenarios by replications."""

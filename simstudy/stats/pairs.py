@@ -149,7 +149,12 @@ def _adjusted(p: Floats, adjust: str) -> Floats:
     if adjust not in ADJUSTMENTS:
         raise InputError(f"adjust must be one of {', '.join(ADJUSTMENTS)}, not {adjust!r}.")
     adjusted, tested = p.copy(), ~np.isnan(p)
-    if adjust != "none" and tested.any():
+    if adjust == "holm":
+        # statsmodels' version collects garbage on each call, which takes longer than most whole comparisons.
+        order = np.argsort(p, axis=None)[: np.count_nonzero(tested)]
+        steps = np.maximum.accumulate(p.flat[order] * np.arange(len(order), 0, -1))
+        adjusted.flat[order] = np.minimum(steps, 1)
+    elif adjust != "none" and tested.any():
         from statsmodels.stats.multitest import multipletests
 
         adjusted[tested] = multipletests(p[tested], method=ADJUSTMENTS[adjust])[1]

@@ -1,6 +1,7 @@
 """Friedman's test with Nemenyi's comparisons, and Spearman's correlations."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -56,7 +57,7 @@ def friedman(
     are dependent.
     """
     from scikit_posthocs import posthoc_nemenyi_friedman
-    from scipy.stats import chi2, studentized_range
+    from scipy.stats import chi2
 
     require(table, "block", block)
     require(table, "method", method)
@@ -70,8 +71,8 @@ def friedman(
             "Name more columns in block, or set average=True."
         )
     layout = Layout(rows, by=[], method="method", rep="block", outputs=["value"])
-    scores = layout.wide("value", "value").T
-    scores = scores[~np.isnan(scores).any(axis=1)]
+    scores = layout.wide("value", "value")
+    scores = scores.compress(~np.isnan(scores).any(axis=0), axis=1).T
     n, k = scores.shape
     if n < 2 or k < 2:
         raise InputError(
@@ -83,7 +84,7 @@ def friedman(
     mean = ranks.mean(axis=0)
     untied = 1 - ties.sum() / (n * k * (k * k - 1))
     statistic = 12 * n / (k * (k + 1)) * ((mean - (k + 1) / 2) ** 2).sum() / untied if untied > 0 else 0.0
-    q = studentized_range.isf(probability("alpha", alpha), k, np.inf) / np.sqrt(2)
+    q = _range_quantile(probability("alpha", alpha), k) / np.sqrt(2)
 
     names = pd.Index(layout.methods["method"].tolist())
     summary = pd.DataFrame({method: names, "mean_rank": mean, "mcse": ranks.std(axis=0, ddof=1) / np.sqrt(n)})
@@ -98,6 +99,13 @@ def friedman(
         ranks=summary.sort_values("mean_rank", kind="stable", ignore_index=True),
         nemenyi=pd.DataFrame(posthoc_nemenyi_friedman(ranks).to_numpy(), index=names, columns=names),
     )
+
+
+@cache
+def _range_quantile(alpha: float, methods: int) -> float:
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.isf(alpha, methods, np.inf))
 
 
 def spearman(table: pd.DataFrame, rows: Names, columns: Names | None = None) -> pd.DataFrame:

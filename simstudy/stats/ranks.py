@@ -5,28 +5,31 @@ import numpy as np
 from simstudy.core.arrays import Flags, Floats, Integers
 
 
-def sorted_ranks(values: Floats) -> tuple[Integers, Floats, Floats]:
-    """Each row's sorting order, midranks in that order (0 if missing), and sum of t³ - t over ties."""
+def sorted_ranks(values: Floats, in_runs: bool = False) -> tuple[Integers, Floats, Floats]:
+    """Each row's sorting order, midranks in that order (0 if missing), and sum of t³ - t over ties.
+
+    `in_runs` says that each row is a few sorted runs, which merging orders fastest.
+    """
     # NaN would send the sort down a slower path.
-    keys = np.where(np.isnan(values), np.inf, values)
-    order = keys.argsort(axis=1)
-    keys.sort(axis=1)
-    opens = np.ones(keys.shape, dtype=np.bool_)
-    np.not_equal(keys[:, 1:], keys[:, :-1], out=opens[:, 1:])
-    starts = np.flatnonzero(opens)
-    sizes = np.diff(starts, append=keys.size)
-    row, position = np.divmod(starts, keys.shape[1])
-    present = keys.reshape(-1)[starts] != np.inf
-    ranks = np.repeat((position + (sizes + 1) / 2) * present, sizes).reshape(keys.shape)
-    tied = present & (sizes > 1)
-    ties = np.bincount(row[tied], sizes[tied] ** 3.0 - sizes[tied], minlength=len(keys))
+    keys = np.fmin(values, np.inf, order="C")
+    order = keys.argsort(axis=1, kind="stable" if in_runs else None)
+    keys.sort(axis=1, kind="stable" if in_runs else None)
+    present, width = keys != np.inf, keys.shape[1]
+    ranks = np.arange(1.0, width + 1) * present
+    # A tie is a stretch of values that each equal the one before, and the value that they follow.
+    repeats = np.zeros(keys.size + 1, dtype=np.bool_)
+    repeats[:-1].reshape(keys.shape)[:, 1:] = (keys[:, 1:] == keys[:, :-1]) & present[:, 1:]
+    first, last = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
+    sizes, flat = last - first + 1, ranks.reshape(-1)
+    flat[repeats[1:] | repeats[:-1]] = np.repeat(flat[first] + (sizes - 1) / 2, sizes)
+    ties = np.bincount(first // width, sizes**3.0 - sizes, minlength=len(keys))
     return order, ranks, ties.astype(np.float64)
 
 
 def mann_whitney(first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
     """U for the first sample, its excess over the null mean, and the two-sided p-value."""
     m, n = _count(~np.isnan(first)), _count(~np.isnan(second))
-    order, ranks, ties = sorted_ranks(np.concatenate([first, second], axis=1))
+    order, ranks, ties = sorted_ranks(np.concatenate([np.sort(first), np.sort(second)], axis=1), in_runs=True)
     u = (ranks * (order < first.shape[1])).sum(axis=1) - m * (m + 1) / 2
     variance = m * n / 12 * (m + n + 1 - ties / np.maximum((m + n) * (m + n - 1), 1))
     return _normal_test(u, m * n / 2, variance, m * n > 0)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats as scipy_stats
+from statsmodels.stats.multitest import multipletests
 
 from simstudy.core.errors import InputError
 from simstudy.stats import contrasts, friedman, rank_tests, spearman, win_counts
@@ -43,9 +44,11 @@ def test_relative_contrasts_count_a_base_of_zero_as_a_failure():
 
 
 def test_holm_covers_every_test_of_the_call():
-    found = contrasts(scores()).sort_values("p")
-    holm = np.minimum(np.maximum.accumulate(found["p"] * np.arange(9, 0, -1)), 1)
-    np.testing.assert_allclose(found["p_adjusted"], holm)
+    table = scores()
+    table.loc[(table["set"] == 1) & (table["method"] == "a"), "estimate"] = np.nan
+    found = contrasts(table).dropna(subset="p")
+    assert len(found) == 7
+    np.testing.assert_allclose(found["p_adjusted"], multipletests(found["p"], method="holm")[1])
     plain = rank_tests(scores(), adjust="none")
     assert plain["p_adjusted"].equals(plain["p"])
     controlled = rank_tests(scores(), adjust="bh")

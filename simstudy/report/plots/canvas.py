@@ -145,8 +145,11 @@ def heading(values: dict[Any, Any]) -> str:
 def columns_for(frame: pd.DataFrame, names: Sequence[str], most: int = 4) -> int:
     """How many panels to put in a row, so that each column of panels shows one level of the last factor."""
     keys = varying(frame, names)
-    last = frame[keys[-1]].nunique(dropna=False) if len(keys) > 1 else 0
-    return last if 2 <= last <= most else 3
+    if len(keys) < 2:
+        return 3
+    last, others = frame[keys[-1]].nunique(dropna=False), len(frame[keys[:-1]].drop_duplicates())
+    crossed = last * others == len(frame[keys].drop_duplicates())
+    return last if crossed and last <= most and others <= 2 * last else 3
 
 
 def levels(column: pd.Series) -> list[Any]:
