@@ -35,7 +35,7 @@ def _recalibrate(tally: Tally, slope: bool) -> Floats:
     _fit_sets(logits, tally.n0[unsure], tally.n1[unsure], starts, slope, fitted)
     impossible = tally.total(tally.n1 * (chance == 0) + tally.n0 * (chance == 1)) > 0
     if slope:
-        impossible |= (fitted <= 0) & (tally.total(1.0 - unsure) > 0)
+        impossible |= (fitted <= 0) & (tally.total(np.where(unsure, 0.0, 1.0)) > 0)
     return np.where(impossible, np.nan, fitted)
 
 

@@ -85,7 +85,8 @@ class Tally:
     def running(self, counts: Floats) -> Floats:
         """The cumulative sum of whole numbers within each set."""
         totals = self.total(counts)
-        return np.subtract(counts.cumsum(), (totals.cumsum() - totals)[self.set_of])
+        earlier: Floats = (totals.cumsum() - totals)[self.set_of]
+        return counts.cumsum() - earlier
 
 
 @kernel

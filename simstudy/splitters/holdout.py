@@ -32,7 +32,7 @@ class Holdout(Splitter):
     ) -> None:
         if not isinstance(test_share, Real) or not 0 < float(test_share) < 1:
             raise InputError(f"test_share must be above 0 and below 1, such as 0.25, not {test_share!r}.")
-        self.test_share = float(test_share)
+        self.test_share: float = float(test_share)
         self.n_repeats = whole_number("n_repeats", n_repeats, 1)
         self.random_state = random_state
 
