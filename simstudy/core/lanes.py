@@ -41,6 +41,12 @@ _LANES = _LanesType("Lanes")
 _ARRAY = types.float32[::1]
 
 
+def aligned(size: int) -> Singles:
+    """An empty array that starts on a cache line. Lanes that straddle two lines are half as fast."""
+    room = np.empty(size + 15, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size]
+
+
 def _compiles_to(emit: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         typing = type(
@@ -119,7 +125,7 @@ def load_spread(array: Singles, at: int) -> Lanes:
 
 @_compiles_to(lambda b, *xyz: _call(b, "llvm.fmuladd.v8f32", _VECTOR, *xyz), _LANES, _LANES, _LANES, _LANES)
 def multiply_add(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
-    return x * y + z
+    return np.asarray(x * y + z)
 
 
 @_compiles_to(lambda b, x: _call(b, "llvm.fabs.v8f32", _VECTOR, x), _LANES, _LANES)
@@ -133,7 +139,12 @@ def larger(x: Lanes, y: Lanes) -> Lanes:
     return np.where(x > y, x, y)
 
 
-@_compiles_to(lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y), _LANES, _LANES, _LANES)
+def _minimum(builder: Any, x: Any, y: Any) -> Any:
+    # Adding zero stops LLVM from turning a minimum that is stored back into a masked store, ten times slower.
+    return builder.fadd(builder.select(builder.fcmp_ordered("<", x, y), x, y), _VECTOR(None))
+
+
+@_compiles_to(_minimum, _LANES, _LANES, _LANES)
 def smaller(x: Lanes, y: Lanes) -> Lanes:
     """`y` where either is NaN."""
     return np.where(x < y, x, y)

@@ -44,6 +44,7 @@ class Replications:
 
     def __post_init__(self) -> None:
         self._splits: dict[str, tuple[Folds, Sets]] = {}
+        self._room = np.empty((0, 0))
         self._each = np.arange(len(self.reps) + 1)
 
     @cached_property
@@ -106,7 +107,15 @@ class Replications:
     def _extended(self, samples: Samples) -> tuple[Floats, Labels, Labels]:
         minority = np.concatenate([self._wholes.y, samples.new_y])
         y = minority if self._wholes.y is self.drawn.table.y else 1 - minority
-        return samples.extend(self._wholes.X), y, minority
+        given, size = self._wholes.X, len(minority)
+        if size == len(given):
+            return given, y, minority
+        # One arm is finished before the next is laid out, so they share the copy of the tables' rows.
+        if len(self._room) < size:
+            self._room = np.empty((4 * size, given.shape[1]))
+            self._room[: len(given)] = given
+        self._room[len(given) : size] = samples.new_X
+        return self._room[:size], y, minority
 
     def _extended_groups(self, samples: Samples) -> Integers | None:
         """A new row joins its base row's group; without a known base, that of the nearest row of its class."""

@@ -1,5 +1,6 @@
 """A block's results: gathered arm by arm, then turned into the engine's columns."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -74,4 +75,10 @@ class Record:
 
 
 def _categorical(codes: np.ndarray, levels: list[Any]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(levels), validate=False)
+    return pd.Categorical.from_codes(codes, dtype=_dtype(*levels), validate=False)
+
+
+@cache
+def _dtype(*levels: str) -> pd.CategoricalDtype:
+    """pandas takes longer to make one than a small replication takes."""
+    return pd.CategoricalDtype(levels)

@@ -5,14 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.core.arrays import Floats, Integers, Rows
-from simstudy.core.jit import helper, inline, kernel
+from simstudy.core.arrays import Flags, Floats, Integers, Rows, Singles
+from simstudy.core.jit import inline, kernel
 from simstudy.core.lanes import WIDTH, load, lowest_bit, not_below, spread
 from simstudy.core.parts import Parts
-from simstudy.neighbours.screen import BLOCK, TILE, Screen, bound_tile, pack_references, reach, rounding
+from simstudy.neighbours.leaves import FEW_COLUMNS, Leaves, arrange, leaf_size, measure_boxes, measure_gaps
+from simstudy.neighbours.screen import (
+    BLOCK,
+    TILE,
+    Screen,
+    bound_blocks,
+    limit_on_bounds,
+    pack_queries,
+    pack_references,
+    reach,
+    slots_within,
+    survey,
+)
 
 # How a column adds to a squared distance. A factor adds 1 where the levels differ; DMwR has that inverted.
 NUMERIC, FACTOR, INVERTED_FACTOR = 0, 1, 2
+_WORTH_SORTING = 500  # queries
 
 
 class Neighbours(NamedTuple):
@@ -59,107 +72,111 @@ def nearest_in_parts(
     both have, scaled up to the full number of columns.
     """
     Q, asked = queries or (X, references)
-    p = X.shape[1]
+    p, most = X.shape[1], int(references.sizes.max())
+    kinds, leaf = np.zeros(p, np.int64) if kinds is None else kinds, leaf_size(most, p, k)
     found = Neighbours(np.full((len(asked.rows), k), -1), np.full((len(asked.rows), k), np.inf))
     _search(
         (X, references.rows, references.starts),
         (Q, asked.rows, asked.starts),
-        np.zeros(p, np.int64) if kinds is None else kinds,
-        by_range,
-        skip_self and queries is None,
-        np.empty((4, p)),
-        Screen.for_size(int(references.sizes.max()), p),
+        _Metric(
+            kinds,
+            kinds == NUMERIC,
+            by_range,
+            skip_self and queries is None,
+            np.empty((4, p)),
+            np.empty((2, TILE)),
+        ),
+        Screen.for_size(most, p, leaf, k),
+        Leaves.for_size(most, int(asked.sizes.max()), p, leaf),
         found,
     )
     return found
+
+
+class _Metric(NamedTuple):
+    kinds: Integers
+    numeric: Flags
+    by_range: bool
+    skip_self: bool
+    space: Floats  # its first row holds the columns' scales
+    tile: Floats  # for each query of a tile, the squared radius still of interest and the limit on bounds
 
 
 @kernel
 def _search(
     references: tuple[Floats, Rows, Integers],
     queries: tuple[Floats, Rows, Integers],
-    kinds: Integers,
-    by_range: bool,
-    skip_self: bool,
-    space: Floats,
+    metric: _Metric,
     screen: Screen,
+    leaves: Leaves,
     found: Neighbours,
 ) -> None:
     (X, all_rows, starts), (Q, all_asked, asked_starts) = references, queries
-    k, scale = found.positions.shape[1], space[0]
+    k, radii, limits = found.positions.shape[1], metric.tile[0], metric.tile[1]
     for part in range(len(starts) - 1):
-        rows = all_rows[starts[part] : starts[part + 1]]
-        asked = all_asked[asked_starts[part] : asked_starts[part + 1]]
+        rows, asked = (
+            all_rows[starts[part] : starts[part + 1]],
+            all_asked[asked_starts[part] : asked_starts[part + 1]],
+        )
         if len(rows) == 0 or k == 0:
             continue
-        width, unit = _survey(X, rows, Q, asked, kinds, by_range, space, screen)
-        plain, blocks = width == len(kinds), -(-len(rows) // BLOCK)
-        pack_references(X, rows, width, screen)
-        for i in range(len(asked)):
-            t, query = i % TILE, Q[asked[i]]
-            if t == 0:
-                bound_tile(Q, asked[i:], blocks, width, screen)
-            positions = found.positions[asked_starts[part] + i]
-            distances = found.squared_distances[asked_starts[part] + i]
-            # The screen sees only some columns of other tables, so it bounds their distances from below alone.
-            radius = reach(screen, t, k + 1 if skip_self else k, width) if plain else np.inf
-            shift = 1e-30 - screen.query_norms[t] * (1 - rounding(width))
-            limit = spread(radius + shift)
-            held = 0
-            for first in range(0, blocks * BLOCK, BLOCK):
-                at = t * blocks * BLOCK + first
-                bits = not_below(limit, load(screen.bounds, at))
-                bits |= not_below(limit, load(screen.bounds, at + WIDTH)) << WIDTH
-                while bits:
-                    position = first + lowest_bit(bits)
-                    bits &= bits - 1
-                    if position >= len(rows) or (skip_self and position == i):
+        width, unit = survey(X, rows, Q, asked, metric.numeric, metric.by_range, metric.space, screen)
+        plain, n_leaves = width == X.shape[1], -(-len(rows) // leaves.size)
+        boxed = width if n_leaves > 1 and width <= FEW_COLUMNS and len(asked) >= _WORTH_SORTING else 0
+        order, query_order = leaves.order[: len(rows)], leaves.query_order[: len(asked)]
+        arrange(X, rows, order, leaves.size, boxed, screen, leaves)
+        arrange(Q, asked, query_order, leaves.size // 8, boxed, screen, leaves)
+        pack_references(X, rows, order, width, screen)
+        measure_boxes(len(rows), boxed, screen, leaves)
+        for start in range(0, len(asked), TILE):
+            tile = query_order[start : start + TILE]
+            pack_queries(Q, asked, tile, width, screen)
+            home = measure_gaps(n_leaves, boxed, screen, leaves) if boxed else 0
+            for step in range(n_leaves):
+                leaf = home ^ step if home ^ step < n_leaves else step  # nearby leaves have nearby numbers
+                if (
+                    step
+                    and boxed
+                    and _all_beyond(leaves.gaps[leaf :: len(leaves.gaps) // TILE], limits[: len(tile)])
+                ):
+                    continue
+                members = order[leaf * leaves.size : (leaf + 1) * leaves.size]
+                blocks = -(-len(members) // BLOCK)
+                bound_blocks(leaf * leaves.size // BLOCK, blocks, width, screen)
+                for t in range(len(tile)):
+                    if step == 0:
+                        # The screen sees only some columns of other tables, so it cannot bound them from above.
+                        radii[t] = reach(screen, t, k + metric.skip_self, width) if plain else np.inf
+                        limits[t] = limit_on_bounds(screen, t, radii[t], width)
+                    elif slots_within(screen, t, limits[t]) == 0:
                         continue
-                    distance = _squared_distance(query, X[rows[position]], scale, kinds, plain)
-                    if held == k and not distance < distances[k - 1]:
-                        continue
-                    held = min(held + 1, k)
-                    _insert(positions, distances, held - 1, position, distance)
-                    if held == k:
-                        limit = spread(min(radius, distances[k - 1] * unit * unit) + shift)
+                    at = asked_starts[part] + tile[t]
+                    positions, distances, query = (
+                        found.positions[at],
+                        found.squared_distances[at],
+                        Q[asked[tile[t]]],
+                    )
+                    for first in range(0, blocks * BLOCK, BLOCK):
+                        limit, at = spread(limits[t]), t * blocks * BLOCK + first
+                        bits = not_below(limit, load(screen.bounds, at))
+                        bits |= not_below(limit, load(screen.bounds, at + WIDTH)) << WIDTH
+                        while bits:
+                            i = first + lowest_bit(bits)
+                            bits &= bits - 1
+                            if i < len(members) and not (metric.skip_self and members[i] == tile[t]):
+                                row = X[rows[members[i]]]
+                                distance = _squared_distance(query, row, metric.space[0], metric.kinds, plain)
+                                _insert(positions, distances, members[i], distance)
+                                radii[t] = min(radii[t], distances[k - 1] * unit * unit)
+                                limits[t] = limit_on_bounds(screen, t, radii[t], width)
 
 
-@helper
-def _survey(
-    X: Floats,
-    rows: Rows,
-    Q: Floats,
-    asked: Rows,
-    kinds: Integers,
-    by_range: bool,
-    space: Floats,
-    screen: Screen,
-) -> tuple[int, float]:
-    """Set the columns' scales and the screen's columns. Return their number, and the screen's unit of length."""
-    scale, low, high, total = space[0], space[1], space[2], space[3]
-    p = len(kinds)
-    for j in range(p):
-        low[j], high[j], total[j] = np.inf, -np.inf, 0.0
-    for row in rows:
-        for j in range(p):
-            x = X[row, j]
-            total[j] += x
-            low[j] = x if -np.inf < x < low[j] else low[j]
-            high[j] = x if high[j] < x < np.inf else high[j]
-    for row in asked:
-        for j in range(p):
-            total[j] += Q[row, j] * 0.0  # NaN unless it is finite
-    width, widest = 0, 1e-150
-    for j in range(p):
-        span = high[j] - low[j]
-        scale[j] = 1.0 if not by_range else span if span > 0 else np.inf
-        if kinds[j] == NUMERIC and math.isfinite(total[j]) and math.isfinite(span):
-            screen.columns[width], screen.centre[width] = j, total[j] / len(rows)
-            widest = max(widest, span / scale[j])
-            width += 1
-    for j in range(width):
-        screen.gain[j] = 1 / widest / scale[screen.columns[j]]
-    return width, 1 / widest
+@inline
+def _all_beyond(gaps: Singles, limits: Floats) -> bool:
+    beyond = True
+    for t in range(len(limits)):
+        beyond &= gaps[t] > limits[t]
+    return beyond
 
 
 @inline
@@ -179,8 +196,15 @@ def _squared_distance(a: Floats, b: Floats, scale: Floats, kinds: Integers, plai
 
 
 @inline
-def _insert(positions: Integers, distances: Floats, at: int, position: int, distance: float) -> None:
-    while at > 0 and distance < distances[at - 1]:
-        positions[at], distances[at] = positions[at - 1], distances[at - 1]
+def _insert(positions: Integers, distances: Floats, position: int, distance: float) -> None:
+    """Keep the list in order of distance, and then of position. An empty place comes last."""
+    at = len(positions)
+    while at > 0 and (
+        distance < distances[at - 1]
+        or (distance == distances[at - 1] and not 0 <= positions[at - 1] < position)
+    ):
+        if at < len(positions):
+            positions[at], distances[at] = positions[at - 1], distances[at - 1]
         at -= 1
-    positions[at], distances[at] = position, distance
+    if at < len(positions):
+        positions[at], distances[at] = position, distance

@@ -9,7 +9,7 @@ from simstudy.data.columns import Columns
 from simstudy.models.batch import Predictions
 from simstudy.models.tree.descend import CHUNK, descend
 from simstudy.models.tree.grow import grow_trees
-from simstudy.models.tree.records import NODE, SPLIT, Control, Mixed, Trees
+from simstudy.models.tree.records import NODE, SPLIT, Control, Mixed, Records, Trees
 from simstudy.models.tree.workspace import Workspace
 
 MOST_ROWS = 2**24  # histograms count in single precision, which is exact up to here
@@ -27,14 +27,10 @@ class Forest:
     ) -> None:
         if samples.sizes.max() > MOST_ROWS:
             raise InputError(f"A tree takes at most {MOST_ROWS:,} rows, not {samples.sizes.max():,}.")
-        complete = bool(np.isfinite(X).all())
-        if not complete:
-            samples = samples.flagged(np.count_nonzero(~np.isnan(X), axis=1) > 0)
-            if not samples.sizes.all():
-                raise InputError("Every predictor is missing in every training row, so no tree can grow.")
         self.columns, self.control = columns, control
         self._training = X, y, samples, families
-        self._grow(mixed=columns.has_factors or not complete)
+        if columns.has_factors or not self._grow(samples, None):
+            self._grow_mixed()
 
     def predict(self, X: Floats, rows: Parts) -> Predictions:
         """Ask each tree about its part of `rows`."""
@@ -46,7 +42,7 @@ class Forest:
 
     def with_surrogates(self) -> "Forest":
         if self.mixed is None:
-            self._grow(mixed=True)
+            self._grow_mixed()
         return self
 
     def _descend(self, X: Floats, rows: Parts, reached: Rows) -> bool:
@@ -55,29 +51,40 @@ class Forest:
             X, rows.rows, rows.starts, self.trees, self.mixed, self.control.usesurrogate, reached, *scratch
         )
 
-    def _grow(self, *, mixed: bool) -> None:
-        X, y, samples, families = self._training
+    def _grow_mixed(self) -> None:
+        X, _, samples, _ = self._training
+        samples = samples.flagged(np.count_nonzero(~np.isnan(X), axis=1) > 0)
+        if not samples.sizes.all():
+            raise InputError("Every predictor is missing in every training row, so no tree can grow.")
+        room = 64 * len(samples)
+        while not self._grow(samples, room):
+            room *= 8
+
+    def _grow(self, samples: Parts, room: int | None) -> bool:
+        """Grow with room for so many splits with surrogates, or as for complete numbers. False if that fails."""
+        X, y, _, families = self._training
         n_levels = self.columns.n_levels
         unordered = (
-            (n_levels > 0) & ~np.array(self.columns.ordered) if mixed else np.zeros(len(n_levels), bool)
+            (n_levels > 0) & ~np.array(self.columns.ordered) if room else np.zeros(len(n_levels), bool)
         )
         entries = min(len(X), int(np.diff(samples.starts[families]).max()))
         space = Workspace.for_size(len(X), entries, unordered, self.control.maxdepth)
+        mixed = _mixed(n_levels, unordered, room, len(space.weights), self.control) if room else None
         most_nodes = 2 * len(samples.rows) + 2 * self.control.maxdepth + 2
         trees = Trees(
             np.empty(most_nodes, NODE), np.empty(most_nodes, SPLIT), np.zeros(len(samples) + 1, np.int64)
         )
-        room, extra = 64 * len(samples), None
-        while True:
-            if mixed:
-                extra = _mixed(n_levels, unordered, room, len(space.weights), self.control)
-            if grow_trees(X, y, samples.rows, samples.starts, families, self.control, trees, extra, space):
-                break
-            space.entry_of_row[:] = 0
-            room *= 8
+        if not grow_trees(X, y, samples.rows, samples.starts, families, self.control, trees, mixed, space):
+            return False
         used = trees.roots[-1]
-        self.trees = Trees(trees.nodes[:used].copy(), trees.splits[:used].copy(), trees.roots)
-        self.mixed = extra and _trimmed(extra)
+        self.trees = Trees(_head(trees.nodes, used), _head(trees.splits, used), trees.roots)
+        self.mixed = mixed and _trimmed(mixed)
+        return True
+
+
+def _head(records: Records, count: int) -> Records:
+    """A copy of the first records, as bytes: NumPy would copy them field by field."""
+    return records[:count].view(np.uint8).copy().view(records.dtype)
 
 
 def _mixed(n_levels: Integers, unordered: np.ndarray, splits: int, entries: int, control: Control) -> Mixed:
@@ -100,7 +107,7 @@ def _mixed(n_levels: Integers, unordered: np.ndarray, splits: int, entries: int,
 
 def _trimmed(mixed: Mixed) -> Mixed:
     return mixed._replace(
-        surrogates=mixed.surrogates[: mixed.used[0]].copy(),
+        surrogates=_head(mixed.surrogates, mixed.used[0]),
         sides=mixed.sides[: mixed.used[1]].copy(),
         members=mixed.members[:0].copy(),
         votes=mixed.votes[:0].copy(),

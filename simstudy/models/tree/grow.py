@@ -40,7 +40,7 @@ def grow_trees(
 ) -> bool:
     """Grow a tree on each part of `rows`. The parts of a family are ranked once, together.
 
-    Return False if `mixed` turned out too small.
+    Return False if `mixed` turned out too small, or is None although values are missing.
     """
     ranking = space.ranking
     for family in range(len(families) - 1):
@@ -50,7 +50,9 @@ def grow_trees(
                 ranking.row[size] = row
                 size += 1
                 space.entry_of_row[row] = size
-        rank_frame(X, np.int64(0), size, ranking.known[0], ranking)  # type: ignore[arg-type]
+        complete = rank_frame(X, np.int64(0), size, ranking.known[0], ranking)  # type: ignore[arg-type]
+        if mixed is None and not complete:
+            return False
         for tree in range(families[family], families[family + 1]):
             end, shortcut = _START_AGAIN, True
             while end == _START_AGAIN:

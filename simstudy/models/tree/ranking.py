@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from simstudy.core.arrays import Flags, Floats, Integers, Rows
 from simstudy.core.jit import helper, inline
 from simstudy.core.lanes import WIDTH
-from simstudy.core.sorting import SortSpace, sort_with_rows
+from simstudy.core.sorting import NETWORK_ROWS, SortSpace, order_roughly, sort_by_insertion, sort_with_rows
 
 # A histogram is [group of WIDTH columns, bin, class, column], and a row's cell is its offset in a group.
 BIN_CELLS = 2 * WIDTH
+_BIN_COST = 8  # a frame of m entries has up to sqrt(8 m) bins
 _MOST_BINS = 4000  # so that a cell fits 16 bits
 
 
@@ -49,12 +50,9 @@ class Ranking(NamedTuple):
 def bin_shift(size: int) -> int:
     """Bins span 2**shift positions. Bounding all bins and scanning a few cost least near sqrt(size)."""
     shift = 0
-    while (TUNE << 2 * shift) < size or (size >> shift) > _MOST_BINS:
+    while (_BIN_COST << 2 * shift) < size or (size >> shift) > _MOST_BINS:
         shift += 1
     return shift
-
-
-TUNE = int(__import__("os").environ.get("TUNE", 16))
 
 
 @inline
@@ -64,37 +62,45 @@ def bin_count(size: int) -> int:
 
 def most_bins(size: int) -> int:
     """No frame of up to `size` entries has more."""
-    return min(math.isqrt(TUNE * size) + 3, _MOST_BINS + 2)
+    return min(math.isqrt(_BIN_COST * size) + 3, _MOST_BINS + 2)
 
 
 @helper
-def rank_frame(X: Floats, first: int, size: int, known: Integers, ranking: Ranking) -> None:
+def rank_frame(X: Floats, first: int, size: int, known: Integers, ranking: Ranking) -> bool:
+    """Sort and bin every column, and return whether no value is missing."""
     shift, missing_cell = bin_shift(size), (bin_count(size) - 1) * BIN_CELLS
+    rows, keys, complete = ranking.row[first : first + size], ranking.sort_space.keys, True
+    small, mask = size <= NETWORK_ROWS, 0
     for column in range(X.shape[1]):
-        lane = column % WIDTH
-        if lane == 0:  # one pass over the rows serves the columns that share their cache lines
-            for entry in range(first, first + size):
-                row = X[ranking.row[entry]]
-                for j in range(column, min(column + WIDTH, len(row))):
-                    ranking.values[j, entry] = row[j]
+        lane, given = column % WIDTH, X[:, column]
         values = ranking.values[column][first : first + size]
         entries = ranking.entries[column][first : first + size]
-        cells = ranking.cells[column // WIDTH]
-        count, tail = 0, size
+        cells = ranking.cells[column // WIDTH][:, lane]
+        if lane == 0 and small:
+            mask = order_roughly(X, rows, column, keys)
+        elif lane == 0:  # one pass over the rows serves the columns that share their cache lines
+            block = ranking.values[column : column + WIDTH, first:]
+            for i in range(size):
+                row = X[rows[i]][column:]
+                for j in range(len(block)):
+                    block[j, i] = row[j]
+        count, largest = 0, -1.0 if ranking.unordered[column] else np.inf
         for i in range(size):
-            if math.isfinite(values[i]) and not ranking.unordered[column]:
-                values[count], entries[count] = values[i], first + i
+            place = np.uint32(int(keys[np.uint32(i * WIDTH + lane)]) & mask if small else i)
+            value, entry = given[rows[place]] if small else values[i], np.uint32(first + place)
+            if abs(value) < largest:
+                values[np.uint32(count)], entries[np.uint32(count)] = value, entry
                 count += 1
             else:
-                tail -= 1
-                entries[tail] = first + i
-                cells[first + i, lane] = missing_cell + lane
-        known[column] = count
-        sort_with_rows(values[:count], entries[:count], ranking.sort_space)
+                entries[size - 1 - (i - count)], cells[entry] = entry, missing_cell + lane
+        known[column], complete = count, complete and count == size
+        if not (small and sort_by_insertion(values[:count], entries[:count], 4 * count)):
+            sort_with_rows(values[:count], entries[:count], ranking.sort_space)
         cell, previous = 0, np.nan
         for i in range(count):
             cell = cell if values[i] == previous else (i >> shift) * BIN_CELLS + lane
-            cells[entries[i], lane], previous = cell, values[i]
+            cells[entries[i]], previous = cell, values[i]
+    return complete
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simstudy.core.arrays import Flags, Integers, Rows, Singles
-from simstudy.core.lanes import WIDTH
+from simstudy.core.lanes import WIDTH, aligned
 from simstudy.models.tree.gini import BEST
 from simstudy.models.tree.ranking import BIN_CELLS, Ranking, most_bins
 from simstudy.models.tree.records import Records
@@ -53,8 +53,8 @@ class Workspace(NamedTuple):
             np.empty(capacity, np.int64),
             np.empty(capacity, np.uint32),
             np.empty(capacity, np.uint32),
-            np.empty(levels * groups * bins * BIN_CELLS, np.float32),
-            np.empty(bins * BOUND_CELLS, np.float32),
+            aligned(levels * groups * bins * BIN_CELLS),
+            aligned(bins * BOUND_CELLS),
             np.empty(2 * levels + 1, VISIT),
             np.empty(1, BEST),
         )
