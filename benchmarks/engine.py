@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -104,23 +105,34 @@ def workers(quick):
         )
 
 
+def sleepy(rng):
+    time.sleep(0.005)
+    return trivial(rng)
+
+
 def stored_run(reps, store):
-    return simstudy.simulate(bootstrap, reps=reps, seed=1, workers=2, store=store)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
+    return simstudy.simulate(sleepy, reps=reps, seed=1, workers=2, store=store)
 
 
 def kills(quick):
     times, moments = 4 if quick else 20, random.Random()
-    reps = reps_for(8 * times)
+    reps = 1000 * times
     with tempfile.TemporaryDirectory() as store:
         reached = []
         for _ in range(times):
             with subprocess.Popen(in_child(stored_run, reps, store), stderr=subprocess.DEVNULL) as child:
                 time.sleep(moments.uniform(0.5, 8))
                 child.send_signal(moments.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(5)
+                child.kill()
             reached.append(simstudy.load(store).finished if Path(store, "manifest.json").exists() else 0)
         resumed = stored_run(reps, store)
     print(f"Stored after each kill, of {reps:,}: {reached}")
-    pd.testing.assert_frame_equal(resumed.table, stored_run(reps, None).table, check_exact=True)
+    assert 0 < reached[-1] < reps, "The kills did not all strike a running study; run this again."
+    unbroken = simstudy.simulate(trivial, reps=reps, seed=1)  # the same draws, without the wait
+    pd.testing.assert_frame_equal(resumed.table, unbroken.table, check_exact=True)
     print("The resumed run equals an unbroken one.")
 
 
