@@ -112,17 +112,21 @@ def sleepy(rng):
 
 def stored_run(reps, store):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-    return simstudy.simulate(sleepy, reps=reps, seed=1, workers=2, store=store)
+    simulate = simstudy.simulate
+    print(flush=True)  # imports are done, so the clock for the kill may start
+    return simulate(sleepy, reps=reps, seed=1, workers=2, store=store)
 
 
 def kills(quick):
     times, moments = 4 if quick else 20, random.Random()
-    reps = 1000 * times
+    reps = 800 * times
     with tempfile.TemporaryDirectory() as store:
         reached = []
         for _ in range(times):
-            with subprocess.Popen(in_child(stored_run, reps, store), stderr=subprocess.DEVNULL) as child:
-                time.sleep(moments.uniform(0.5, 8))
+            command = in_child(stored_run, reps, store)
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+                child.stdout.readline()
+                time.sleep(moments.uniform(0, 7))
                 child.send_signal(moments.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(5)
