@@ -109,6 +109,11 @@ def encode_features(X: Any) -> tuple[Floats, Columns]:
     return matrix, Columns(names, tuple(levels), tuple(ordered))
 
 
+def level_order(level: str) -> tuple[str, str]:
+    """The sort key of text levels: alphabetical whatever the letter case, as in R's English locales."""
+    return level.casefold(), level.swapcase()
+
+
 def _two_dimensional(X: Any) -> np.ndarray | pd.DataFrame:
     if type(X) is not np.ndarray and not isinstance(X, pd.DataFrame):
         X = _as_array(X)
@@ -184,7 +189,7 @@ def _levels(column: pd.Series, name: str) -> tuple[tuple[Any, ...], bool]:
     if kind != "string":
         types = " and ".join(sorted({type(value).__name__ for value in column.dropna()}))
         raise InputError(f"Column {name!r} holds {types} values. Make it all numbers or all text.")
-    levels = pd.Series(sorted(column.dropna().unique()), dtype=object)
+    levels = pd.Series(sorted(column.dropna().unique(), key=level_order), dtype=object)
     numbers = pd.to_numeric(levels, errors="coerce").notna()
     if numbers.sum() > max(MOST_NUMBER_LEVELS, len(levels) / 2):
         beside = "" if numbers.all() else f", beside {levels[~numbers].iloc[0]!r}"

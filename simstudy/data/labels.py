@@ -69,7 +69,7 @@ def find_label(wanted: Any, labels: list[Any], counts: Integers) -> int:
         if len(matches) == 1:
             return matches[0]
     raise InputError(
-        f"The positive class {wanted!r} is not among the labels: {_listing(labels, counts)}. Name one of them."
+        f"The positive class {wanted!r} is not among the labels: {_listing(labels, counts)}. Name one."
     )
 
 

@@ -1,0 +1,199 @@
+"""A column of text becomes numbers, truth values or a factor. What could be either is refused."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simstudy.core.errors import InputError
+from simstudy.data.columns import MOST_NUMBER_LEVELS, level_order
+from simstudy.data.files.numbers import OTHER_MARK, evident_marks, fits, plain_numbers, written_numbers
+from simstudy.data.files.raw import Options, Raw, listing
+
+# As R, Excel, SPSS, SAS, Stata, pandas, databases and the UCI repository write it.
+MISSING = ("NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "<NA>", "\\N", ".", "?")
+# Among numbers these can only mean a missing value; among words they may be a level.
+_MISSING_NUMBERS = ("na", "n.a.", "null", "NULL", "Null", "missing", "Missing", "MISSING", "#NV")
+_MEASUREMENT = r"^([<>≤≥~]=? ?)?[-+]?\d+([.,]\d+)* ?[\pL°/*]{0,6}$"
+_SPREADSHEET_ERROR = r"^#(DIV/0!|VALUE!|REF!|NAME\?|NUM!)$"
+_QUOTED = re.compile(r'"(.*)"')
+_SAMPLED_CELLS = 20_000
+
+
+def is_text(values: Any) -> bool:
+    """Whether a raw column still needs a type."""
+    return isinstance(values, pa.ChunkedArray)
+
+
+class Typist:
+    """Types the columns of one file, and adds to its notes."""
+
+    def __init__(self, raw: Raw, options: Options) -> None:
+        if options.decimal not in (None, *OTHER_MARK):
+            raise InputError(f"decimal must be '.' or ',', not {options.decimal!r}.")
+        self._raw = raw
+        self._decimal = options.decimal
+        told = options.missing is not None
+        self._missing = pa.array(["", *(options.missing or () if told else MISSING)], pa.string())
+        self._missing_numbers = pa.array(() if told else _MISSING_NUMBERS, pa.string())
+
+    def typed(self, j: int, *, strict: bool = True) -> Any:
+        """Column `j` as an array. Unless `strict`, a mix of numbers and words is a factor."""
+        cells = self._raw.columns[j]
+        if not is_text(cells):
+            return cells
+        numbers = self._plain(cells) if self._missing_is_no_number else None
+        if numbers is not None:
+            return numbers
+        cells = self._cleaned(cells)
+        numbers = self._numbers(j, cells)
+        if numbers is not None:
+            return numbers
+        factor = self.factor(j)
+        levels = factor.categories.str.lower()
+        if levels.isin(["true", "false"]).all():
+            truth = pd.arrays.BooleanArray(np.asarray(levels == "true")[factor.codes], factor.isna())
+            return truth if truth.isna().any() else truth.to_numpy(bool)
+        if not strict:
+            return factor
+        worded = _blanked(cells, self._missing_numbers)
+        if (
+            cells.null_count < worded.null_count < len(cells)
+            and (numbers := self._numbers(j, worded)) is not None
+        ):
+            self._note_missing(j, cells, worded)
+            return numbers
+        self._refuse_stray_words(j, factor)
+        return factor
+
+    def factor(self, j: int) -> pd.Categorical:
+        """Column `j` as a factor, whatever it holds."""
+        if not is_text(self._raw.columns[j]):
+            return pd.Categorical(self._raw.columns[j])
+        encoded = self._cleaned(self._raw.columns[j]).dictionary_encode().combine_chunks()
+        # Quotes outlive parsing where a space follows the separator.
+        seen = [_unquoted(text) for text in encoded.dictionary.to_pylist()]
+        levels = pd.Index(sorted(set(seen), key=level_order))
+        recode = np.append(levels.get_indexer(pd.Index(seen)), -1)
+        return pd.Categorical.from_codes(recode[encoded.indices.fill_null(-1).to_numpy()], levels)
+
+    def note_missing_words(self, j: int) -> None:
+        """Say which words of a text column were taken for missing, since NA may be North America."""
+        if is_text(cells := self._raw.columns[j]):
+            self._note_missing(j, pc.utf8_trim_whitespace(cells), self._cleaned(cells))
+
+    def _note_missing(self, j: int, before: Any, after: Any) -> None:
+        words = [word for word in before.filter(after.is_null()).unique().to_pylist() if word]
+        if words:
+            self._raw.notes.append(f"In column {self._raw.names[j]!r}, {listing(words)} is read as missing.")
+
+    def _cleaned(self, cells: Any) -> Any:
+        return _blanked(pc.utf8_trim_whitespace(cells), self._missing)
+
+    @cached_property
+    def _missing_is_no_number(self) -> bool:
+        return not fits(self._missing, ".").any()
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        """The decimal marks that the top of the file proves."""
+        if self._decimal:
+            return {self._decimal}
+        columns = list(filter(is_text, self._raw.columns))
+        top = pa.table(columns, names=[""] * len(columns)).slice(0, max(_SAMPLED_CELLS // len(columns), 3))
+        cells = pa.chunked_array([chunk for column in top.columns for chunk in column.chunks], pa.string())
+        return evident_marks(pc.utf8_trim_whitespace(cells))
+
+    def _plain(self, cells: Any) -> np.ndarray | None:
+        # Beside decimal commas, 1.234 may be thousands.
+        return None if self._marks == {","} else plain_numbers(cells)
+
+    def _numbers(self, j: int, cells: Any) -> np.ndarray | None:
+        numbers = self._plain(cells)
+        if numbers is not None:
+            return numbers
+        present = len(cells) - cells.null_count
+        marks = [mark for mark in self._decimal or OTHER_MARK if fits(cells, mark).sum() == present]
+        if len(marks) < 2:
+            return written_numbers(cells, marks[0]) if marks else None
+        position = pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()
+        if position < 0:
+            return written_numbers(cells, ".")
+        cell = cells[position].as_py()
+        if len(self._marks) == 1:
+            (mark,) = self._marks
+        elif "," not in cell or self._raw.separator == ";":
+            mark = "," if "," in cell else "."
+        else:
+            raise InputError(
+                f"in column {self._raw.names[j]!r}, the comma of {cell!r} on {self._raw.place(position)} could "
+                "mark decimals or thousands. Name the decimal mark with decimal= (--decimal)."
+            )
+        if mark not in cell:
+            self._raw.notes.append(
+                f"In column {self._raw.names[j]!r}, {cell!r} is read as thousands, "
+                f"since the file's decimal mark is {mark!r}."
+            )
+        return written_numbers(cells, mark)
+
+    def _refuse_stray_words(self, j: int, factor: pd.Categorical) -> None:
+        levels = pa.array(factor.categories.tolist(), pa.string())
+        counts = np.bincount(factor.codes[factor.codes >= 0], minlength=len(levels))
+        by_mark = {mark: fits(levels, mark) for mark in OTHER_MARK}
+        number = by_mark["."] | by_mark[","]
+        measured = number | np.asarray(pc.match_substring_regex(levels, _MEASUREMENT))
+        stray = np.asarray(pc.match_substring_regex(levels, _SPREADSHEET_ERROR))
+        if counts[number].sum() >= counts.sum() / 2 or measured.sum() > max(
+            MOST_NUMBER_LEVELS, len(levels) / 2
+        ):
+            stray = ~by_mark[self._decimal or max(by_mark, key=lambda mark: counts[by_mark[mark]].sum())]
+        name = self._raw.names[j]
+        if stray.any():
+            position = int(np.argmax(np.append(stray, False)[factor.codes]))
+            raise InputError(
+                f"column {name!r} has {factor[position]!r} on {self._raw.place(position)}, which is not a number "
+                f"{'like the others' if number.any() else 'alone'}. Correct it, list it in missing= (--missing), "
+                "or, if the column holds categories, name it in text= (--text)."
+            )
+        if number.any():
+            self._raw.notes.append(f"Column {name!r} mixes numbers and words, and is read as categories.")
+
+
+def merge_letter_case(
+    factor: pd.Categorical, name: str, notes: list[str], *, shortest: int
+) -> pd.Categorical:
+    """Join levels such as Male, male and MALE. Short codes stay apart, as the genotypes Aa and aa must."""
+    spellings = defaultdict(list)
+    for level in factor.categories:
+        usual = level in (level.lower(), level.upper(), level.capitalize(), level.title())
+        spellings[level.casefold() if usual else level].append(level)
+    alike = [group for group in spellings.values() if len(group) > 1]
+    joined = [group for group in alike if len(group[0]) >= shortest and len(spellings) > 1]
+    for groups, fate in (
+        (joined, "one value"),
+        ([group for group in alike if group not in joined], "different"),
+    ):
+        if groups:
+            shown = "; ".join(map(listing, groups[:3]))
+            notes.append(
+                f"In column {name!r}, spellings that differ in letter case are read as {fate}: {shown}."
+            )
+    if not joined:
+        return factor
+    first = {level: group[0] for group in joined for level in group}
+    recode, levels = pd.factorize(pd.Index([first.get(level, level) for level in factor.categories]))
+    return pd.Categorical.from_codes(np.append(recode, -1)[factor.codes], levels)
+
+
+def _blanked(cells: Any, words: Any) -> Any:
+    return pc.if_else(pc.is_in(cells, words), None, cells)
+
+
+def _unquoted(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1] if quoted else text

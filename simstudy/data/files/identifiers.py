@@ -1,0 +1,63 @@
+"""Columns that name rows. A table sorted by class gives its labels away through them."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# What pandas, readr and data.table call a column without a name.
+_PLACEHOLDER = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|rn|__index_level_\d+__")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#")
+_ID = "(id|identifier|uuid|guid)"
+_NUMBER = "(no|nr|num|number|code|codenumber|name|names|#)"
+_PERSON = "(patient|subject|participant|person|respondent|customer|user)"
+_ROW = "(row|obs|observation|case|record|sample|serial)"
+_NAMES_A_UNIT = re.compile(f"{_ID}|mrn|usubjid|subjid|{_PERSON}({_ID}|{_NUMBER})|{_ROW}{_ID}")
+_NAMES_A_ROW = re.compile(f"index|idx|no|nr|#|name|{_PERSON}|{_ROW}{_NUMBER}?")
+_FEWEST_ROWS = 10
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether a name stands for no name."""
+    return _PLACEHOLDER.fullmatch(name) is not None
+
+
+def names_a_unit(name: str) -> bool:
+    """Whether the name alone says that a column identifies patients or rows, as "Patient ID" does."""
+    return _NAMES_A_UNIT.fullmatch(_letters(name)) is not None
+
+
+def may_identify(name: str) -> bool:
+    """Whether the name hints at an identifier, so that the values must decide."""
+    words = _WORDS.findall(name) or [""]
+    ends_with_id = any(re.fullmatch(_ID, word.lower()) for word in (words[0], words[-1]))
+    return ends_with_id or names_a_unit(name) or _NAMES_A_ROW.fullmatch(_letters(name)) is not None
+
+
+def is_identifier(name: str, values: Any, *, row_names: bool) -> bool:
+    """Whether a column obviously names rows or patients. A measurement with decimals never does."""
+    hinted = row_names or may_identify(name)
+    if not hinted and not isinstance(values, pd.Categorical):
+        return False
+    present = pd.Series(values).dropna()
+    if present.dtype.kind in "bmM" or (present.dtype.kind == "f" and (present % 1 != 0).any()):
+        return row_names and present.dtype.kind in "mM"
+    distinct = present.nunique()
+    if row_names or (names_a_unit(name) and distinct > 2):
+        return True
+    if present.dtype.kind in "iuf":
+        return distinct == len(values) and (len(values) >= _FEWEST_ROWS or counts_rows(values))
+    # Text that hardly ever repeats can predict nothing.
+    return distinct >= max(0.95 * len(present), len(values) / 2, 3 if hinted else _FEWEST_ROWS)
+
+
+def counts_rows(values: Any) -> bool:
+    """Whether a column runs 1, 2, 3 and so on, from any start."""
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "iuf":
+        return False
+    return bool(values[-1] - values[0] == len(values) - 1 and np.all(np.diff(values) == 1))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", name).lower()

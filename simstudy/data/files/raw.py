@@ -1,0 +1,50 @@
+"""What every reader takes and gives: the user's options, and named columns that may still be text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+_SHOWN_NAMES = 12
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read a file. `target` helps to find the header, the sheet or the object."""
+
+    target: str | None = None
+    sheet: str | int | None = None
+    encoding: str = "utf-8"
+    separator: str | None = None
+    decimal: str | None = None
+    missing: Sequence[str] | None = None
+
+
+@dataclass
+class Raw:
+    """Each column is a pyarrow array of text, or a NumPy or pandas array that has its type already."""
+
+    names: list[str]
+    columns: list[Any]
+    # Where the row at a position is, in the words of the format, such as "line 12".
+    place: Callable[[int], str] = lambda position: f"row {position + 1}"
+    separator: str | None = None
+    row_names: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def folded(name: str) -> str:
+    """A name without its letter case and stray spaces."""
+    return " ".join(name.split()).casefold()
+
+
+def matching(wanted: str, names: Sequence[str]) -> list[int]:
+    """The positions of a name: those that are exact, or else those that differ in letter case or spaces."""
+    exact = [j for j, name in enumerate(names) if name == wanted]
+    return exact or [j for j, name in enumerate(names) if folded(name) == folded(wanted)]
+
+
+def listing(names: Iterable[object]) -> str:
+    """Names for a message, cut short if there are many."""
+    quoted = [repr(name) for name in names]
+    more = f" and {len(quoted) - _SHOWN_NAMES:,} more" if len(quoted) > _SHOWN_NAMES else ""
+    return ", ".join(quoted[:_SHOWN_NAMES]) + more
