@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from simstudy import __version__
+from simstudy.cli.audit import audit
 from simstudy.cli.bias import bias
 from simstudy.cli.report import report
+from simstudy.cli.leak import leak
 from simstudy.cli.run import run
 from simstudy.cli.summarize import summarize
 
@@ -20,8 +22,10 @@ app = typer.Typer(
 
 
 app.command()(bias)
+app.command()(audit)
 app.command()(summarize)
 app.command()(report)
+app.command()(leak)
 
 
 def _show_version(wanted: bool) -> None:
