@@ -38,7 +38,7 @@ def bias_report(results: BiasResults) -> Report:
 def _figures(results: BiasResults, summary: pd.DataFrame) -> list[Part]:
     measures = [name for name in summary["measure"].unique() if name != "leak"]
     if not measures:
-        return []
+        return _leak_figure(results, summary)
     first = "auc" if "auc" in measures else measures[0]
     keys = [*results.conditions.columns, "model", "cv"]
     rows = summary[summary["measure"] == first]
@@ -104,9 +104,7 @@ def _tables(results: BiasResults, summary: pd.DataFrame) -> list[Part]:
         sizes = counts.groupby(by, sort=False, observed=True, dropna=False)[
             [name for name in counts if str(name).endswith(("_before", "_after"))]
         ]
-        caption = (
-            "Mean rows in each class before and after sampling: of a training part in the correct order."
-        )
+        caption = "Mean class sizes before and after sampling; in the correct order, of a training part."
         parts.append(Table(sizes.mean().round(1).reset_index(), caption, folded=True))
     return parts
 

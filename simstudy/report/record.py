@@ -37,8 +37,8 @@ def failures_section(results: Results) -> Section:
     if not failed and not warned:
         return Section("Failures and warnings", ["No replication failed or gave a warning."])
     parts: list[Part] = [
-        f"Of {count(results.finished, 'replication')}, {failed:,} had a failure and {warned:,} a warning. "
-        "None was redrawn."
+        f"Of {count(results.finished, 'replication')}, {_some(failed)} had a failure and {_some(warned)} "
+        "had a warning. No replication was redrawn."
     ]
     if stopped := int((status["state"] == "failed").sum()):
         parts.append(f"{count(stopped, 'condition')} stopped early, because every replication failed.")
@@ -76,6 +76,10 @@ def design(conditions: pd.DataFrame) -> str:
     """Such as "n = 10 and 100; sd = 1"."""
     values = {name: column.dropna().unique().tolist() for name, column in conditions.items()}
     return "; ".join(f"{name} = {listing(levels)}" for name, levels in values.items() if levels)
+
+
+def _some(number: int) -> str:
+    return f"{number:,}" if number else "none"
 
 
 def _messages(results: Results, events: pd.DataFrame, column: str, name: str) -> Table:

@@ -82,4 +82,6 @@ def with_mcse(value: float, mcse: float, digits: int | None = None) -> str:
     if digits is None or digits > 8 or abs(value) >= 1e9:
         shown = label(value) if float(value).is_integer() else f"{value:.4g}"
         return shown if math.isnan(mcse) else f"{shown} ({mcse:.2g})"
-    return f"{value:z.{digits}f}" + ("" if math.isnan(mcse) else f" ({mcse:.{digits}f})")
+    # An error that is merely small must not read as none.
+    error = f"{mcse:.1g}" if 0 < mcse < 0.5 * 10**-digits else f"{mcse:.{digits}f}"
+    return f"{value:z.{digits}f}" + ("" if math.isnan(mcse) else f" ({error})")

@@ -32,7 +32,7 @@ def test_paper_table_puts_each_error_beside_its_figure():
         "cover": ["0.935 (0.017)", ""],
         "reps": [190, 200],
     }
-    assert paper_table(summary(), "cover", digits=1).to_numpy().tolist() == [["b", "0.9 (0.0)", 190]]
+    assert paper_table(summary(), "cover", digits=1).to_numpy().tolist() == [["b", "0.9 (0.02)", 190]]
 
 
 def test_stacked_summaries_stay_apart_or_are_refused():

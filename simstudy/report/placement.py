@@ -1,0 +1,136 @@
+"""Where samplers put their new rows, and which rows they drop, in two dimensions."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+
+from simstudy.core.arrays import Floats, Labels
+from simstudy.core.draws import Draws
+from simstudy.core.errors import InputError, StudyWarning, whole_number
+from simstudy.core.parts import Parts
+from simstudy.data.table import Table, as_table
+from simstudy.report.plots import canvas
+from simstudy.report.plots.canvas import BLUE, GREEN, INK, VERMILION, Plot
+from simstudy.samplers import get
+from simstudy.samplers.base import whole_tables
+from simstudy.samplers.foreign import as_sampler
+from simstudy.samplers.recipes import Sets
+
+# In the order of drawing. Shapes and fills repeat what the colours say.
+_STYLES: dict[str, dict[str, Any]] = {
+    "Dropped majority": {"marker": "x", "color": "#CCCCCC", "markersize": 2.6, "markeredgewidth": 0.5},
+    "Majority": {"marker": "o", "color": "#8C8C8C", "markersize": 2.2, "markeredgewidth": 0},
+    "New or moved majority": {"marker": "s", "color": GREEN, "markersize": 2.4, "markeredgewidth": 0},
+    "New minority": {"marker": "+", "color": VERMILION, "markersize": 3.4, "markeredgewidth": 0.6},
+    "Dropped minority": {"marker": "x", "color": INK, "markersize": 3.4, "markeredgewidth": 0.8},
+    "Minority": {"marker": "o", "color": BLUE, "markersize": 3.2, "markeredgewidth": 0},
+    "Copied minority": {
+        "marker": "o",
+        "color": VERMILION,
+        "markersize": 5,
+        "markeredgewidth": 0.6,
+        "fillstyle": "none",
+    },
+}
+_VECTOR_POINTS = 5000  # more are drawn as an image, or a PDF would take minutes to open
+
+
+def plot_placement(
+    X: Any, y: Any, samplers: Any = "smote", *, positive: Any = None, seed: int = 0, columns: int = 3
+) -> Plot:
+    """A panel for each sampler, with the rows that it adds, copies and drops.
+
+    `samplers` are names, "none", objects with `fit_resample`, or a list or dictionary of them; each gets its
+    `random_state` from `seed`. They work on all columns of `X`. If those are more than two, the plot shows the
+    first two principal components of the standardised columns. `columns` is the number of panels in a row.
+    """
+    table, named = as_table(X, y, positive=positive), _named(samplers)
+    project, axis_names = _projection(table)
+    seed, columns = whole_number("seed", seed, 0), whole_number("columns", columns, 1)
+    figure, panels = canvas.panels(
+        [name for name, _ in named], (2.3, 2.3) if len(named) > 1 else (4.2, 3.8), columns=columns, grid=None
+    )
+    sets, shown = whole_tables(table, Parts.runs([len(table.y)])), set()
+    for axes, (_, sampler) in zip(panels, named, strict=True):
+        sampled = (sets.X, sets.y) if sampler is None else _sample(sampler, sets, seed)
+        kinds = _kinds(sets.X, sets.y, *sampled)
+        for kind, style in _STYLES.items():
+            if len(points := project(kinds[kind])):
+                axes.plot(
+                    *points.T, linestyle="", label=kind, rasterized=len(points) > _VECTOR_POINTS, **style
+                )
+                shown.add(kind)
+    canvas.name_axes(figure, panels, *axis_names)
+    entries = [(_key(style), kind) for kind, style in _STYLES.items() if kind in shown]
+    canvas.legend(figure, entries, columns=4 if min(columns, len(named)) > 2 else 3)
+    return figure
+
+
+def _named(given: Any) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        pairs = [(str(name), item) for name, item in given.items()]
+    else:
+        items = given if isinstance(given, list | tuple) else [given]
+        pairs = [(item if isinstance(item, str) else type(item).__name__, item) for item in items]
+    if not pairs:
+        raise InputError("samplers is empty. Give at least one.")
+    return [(name, _sampler(item)) for name, item in pairs]
+
+
+def _sampler(item: Any) -> Any:
+    if isinstance(item, str):
+        return None if item.strip().lower() == "none" else get(item)
+    return None if item is None else as_sampler(item)
+
+
+def _sample(sampler: Any, sets: Sets, seed: int) -> tuple[Floats, Labels]:
+    samples = sampler.sample_parts(sets, Draws.single(seed))
+    for _, note in samples.notes:
+        warnings.warn(note, StudyWarning, stacklevel=3)
+    return samples.extend(sets.X)[samples.parts.rows], np.concatenate([sets.y, samples.new_y])[
+        samples.parts.rows
+    ]
+
+
+def _kinds(X: Floats, y: Labels, sampled_X: Floats, sampled_y: Labels) -> dict[str, Floats]:
+    """Rows are matched by value, since not every sampler says where its rows come from."""
+    both = np.column_stack([np.concatenate([X, sampled_X]), np.concatenate([y, sampled_y])])
+    rows, which = np.unique(both, axis=0, return_inverse=True)
+    before, after = (np.bincount(part, minlength=len(rows)) for part in np.split(which.ravel(), [len(X)]))
+    rare, kept = rows[:, -1] == 1, (before > 0) & (after > 0)
+    masks = {
+        "Dropped majority": ~rare & (after == 0),
+        "Majority": ~rare & kept,
+        "New or moved majority": ~rare & (before == 0),
+        "New minority": rare & (before == 0),
+        "Dropped minority": rare & (after == 0),
+        "Minority": rare & kept,
+        "Copied minority": rare & kept & (after > before),
+    }
+    return {kind: rows[mask, :-1] for kind, mask in masks.items()}
+
+
+def _projection(table: Table) -> tuple[Callable[[Floats], Floats], list[str]]:
+    X, columns = table.X, table.columns
+    if (unfit := (columns.n_levels > 0) | ~np.isfinite(X).all(axis=0)).any():
+        raise InputError(
+            f"A row's place needs numbers, but column {columns.name(int(unfit.argmax()))!r} has text, or missing "
+            "or infinite values. Code, fill or drop them."
+        )
+    if X.shape[1] < 2:
+        raise InputError("A plot in two dimensions needs at least two columns in X.")
+    if X.shape[1] == 2:
+        return np.asarray, [columns.name(j) for j in (0, 1)]
+    mean, sd = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
+    _, spreads, directions = np.linalg.svd((X - mean) / sd, full_matrices=False)
+    shares = spreads**2 / (spreads @ spreads or 1)
+    names = [f"Principal component {j + 1} ({shares[j]:.0%} of the variance)" for j in (0, 1)]
+    return lambda rows: (rows - mean) / sd @ directions[:2].T, names
+
+
+def _key(style: dict[str, Any]) -> Line2D:
+    larger = {"markersize": 5.5, "markeredgewidth": 1.5 * style["markeredgewidth"]}
+    return Line2D([], [], linestyle="", **style | larger)
