@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from simstudy.report.audit_report import build_audit_report
     from simstudy.report.build import build_report, write_report
     from simstudy.report.plots.audit import plot_derived, plot_null_check
+    from simstudy.report.placement import plot_placement
     from simstudy.report.plots.bias import plot_orders, plot_trend
     from simstudy.report.plots.leak import plot_leak
     from simstudy.report.plots.measures import plot_lollipop, plot_nested_loop
@@ -27,6 +28,7 @@ __all__ = [
     "plot_nested_loop",
     "plot_null_check",
     "plot_orders",
+    "plot_placement",
     "plot_trend",
     "plot_violins",
     "plot_zip",
@@ -49,6 +51,7 @@ _HOMES = {
     "plot_nested_loop": "plots.measures",
     "plot_null_check": "plots.audit",
     "plot_orders": "plots.bias",
+    "plot_placement": "placement",
     "plot_trend": "plots.bias",
     "plot_violins": "plots.replications",
     "plot_zip": "plots.replications",

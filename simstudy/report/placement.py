@@ -1,7 +1,7 @@
 """Where samplers put their new rows, and which rows they drop, in two dimensions."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,11 @@ from simstudy.core.arrays import Floats, Labels
 from simstudy.core.draws import Draws
 from simstudy.core.errors import InputError, StudyWarning, whole_number
 from simstudy.core.parts import Parts
+from simstudy.crossval.arms import Arms
 from simstudy.data.table import Table, as_table
 from simstudy.report.plots import canvas
 from simstudy.report.plots.canvas import BLUE, GREEN, INK, VERMILION, Plot
-from simstudy.samplers import get
-from simstudy.samplers.base import whole_tables
-from simstudy.samplers.foreign import as_sampler
+from simstudy.samplers.base import Sampler, whole_tables
 from simstudy.samplers.recipes import Sets
 
 # In the order of drawing. Shapes and fills repeat what the colours say.
@@ -47,14 +46,16 @@ def plot_placement(
     `random_state` from `seed`. They work on all columns of `X`. If those are more than two, the plot shows the
     first two principal components of the standardised columns. `columns` is the number of panels in a row.
     """
-    table, named = as_table(X, y, positive=positive), _named(samplers)
+    table = as_table(X, y, positive=positive)
+    # Samplers are given and named as in a study, whose other arms do not matter here.
+    named = Arms.parse("cart", 2, samplers, "auc").samplers
     project, axis_names = _projection(table)
     seed, columns = whole_number("seed", seed, 0), whole_number("columns", columns, 1)
     figure, panels = canvas.panels(
-        [name for name, _ in named], (2.3, 2.3) if len(named) > 1 else (4.2, 3.8), columns=columns, grid=None
+        list(named), (2.3, 2.3) if len(named) > 1 else (4.2, 3.8), columns=columns, grid=None
     )
     sets, shown = whole_tables(table, Parts.runs([len(table.y)])), set()
-    for axes, (_, sampler) in zip(panels, named, strict=True):
+    for axes, sampler in zip(panels, named.values(), strict=True):
         sampled = (sets.X, sets.y) if sampler is None else _sample(sampler, sets, seed)
         kinds = _kinds(sets.X, sets.y, *sampled)
         for kind, style in _STYLES.items():
@@ -69,24 +70,9 @@ def plot_placement(
     return figure
 
 
-def _named(given: Any) -> list[tuple[str, Any]]:
-    if isinstance(given, Mapping):
-        pairs = [(str(name), item) for name, item in given.items()]
-    else:
-        items = given if isinstance(given, list | tuple) else [given]
-        pairs = [(item if isinstance(item, str) else type(item).__name__, item) for item in items]
-    if not pairs:
-        raise InputError("samplers is empty. Give at least one.")
-    return [(name, _sampler(item)) for name, item in pairs]
-
-
-def _sampler(item: Any) -> Any:
-    if isinstance(item, str):
-        return None if item.strip().lower() == "none" else get(item)
-    return None if item is None else as_sampler(item)
-
-
-def _sample(sampler: Any, sets: Sets, seed: int) -> tuple[Floats, Labels]:
+def _sample(sampler: object, sets: Sets, seed: int) -> tuple[Floats, Labels]:
+    if not isinstance(sampler, Sampler):
+        raise InputError("A transformer adds and drops no rows. Give names, or objects with fit_resample.")
     samples = sampler.sample_parts(sets, Draws.single(seed))
     for _, note in samples.notes:
         warnings.warn(note, StudyWarning, stacklevel=3)
