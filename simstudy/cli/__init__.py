@@ -8,8 +8,8 @@ import typer
 from simstudy import __version__
 from simstudy.cli.audit import audit
 from simstudy.cli.bias import bias
-from simstudy.cli.report import report
 from simstudy.cli.leak import leak
+from simstudy.cli.report import report
 from simstudy.cli.run import run
 from simstudy.cli.summarize import summarize
 

@@ -1,0 +1,104 @@
+"""Identical rows, and whether sampling made them. Many real tables repeat rows too."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from simstudy.audit.precision import Precision, distinct_values
+from simstudy.audit.synthetic import FEWEST_ROWS
+from simstudy.core.arrays import Flags, Floats, Integers, Labels
+
+_NOISE = 1e-10  # of a column's spread: matrix products can round identical rows differently
+_DISTINCTIVE = 1e-3  # a row is so if no more than this many others are expected to equal it by chance
+_LEVEL = 1e-4  # of the test that one class has more repeated rows than the other
+_CONTRAST = 4  # and by this factor
+_MOSTLY = 0.35  # of distinct rows repeated, which no accident of record keeping explains
+_EXPECTED_TIES = 10
+
+
+class Copies(NamedTuple):
+    first: Integers  # for each row, the first that has its values and its class
+    distinctive: Flags  # for each row, whether an equal row would be beyond chance
+    alarms: Flags  # by class
+
+
+def find_copies(X: Floats, y: Labels, precision: Precision) -> Copies:
+    codes = _value_codes(X, precision)
+    identity = y.astype(np.int64)
+    for column in codes:
+        identity = pd.factorize(identity * len(y) + column)[0]
+    _, firsts, counts = np.unique(identity, return_index=True, return_counts=True)
+    if len(firsts) == len(y):
+        return Copies(firsts, np.ones(len(y), np.bool_), np.zeros(2, np.bool_))
+    chances = _chance_of_twin(codes[:, firsts], y[firsts], precision)
+    alarms = [_is_sampled(counts, y[firsts] == label, chances) for label in (0, 1)]
+    return Copies(firsts[identity], chances[identity] <= _DISTINCTIVE, np.array(alarms))
+
+
+def _value_codes(X: Floats, precision: Precision) -> Integers:
+    """[column, row], equal where the values are. A column that numbers the rows is made constant."""
+    codes = np.empty(X.shape[::-1], np.int64)
+    grains = dict(zip(precision.columns.tolist(), _NOISE * precision.spread, strict=True))
+    for j, column in enumerate(X.T):
+        codes[j] = pd.factorize(
+            np.round(column / grains[j]) if j in grains else column, use_na_sentinel=False
+        )[0]
+    for j in np.flatnonzero(codes.max(axis=1) == len(X) - 1) if X.shape[1] > 1 else ():
+        if _numbers_rows(distinct_values(X[:, j]), precision.step[precision.columns == j]):
+            codes[j] = 0
+    return codes
+
+
+def _numbers_rows(values: Floats, step: Floats) -> bool:
+    """Whether values are all different although so dense a grid would tie many measurements."""
+    grid = step[0] if len(step) else 1.0  # the codes of a factor
+    whole = len(step) or np.array_equal(values, np.arange(len(values)))
+    return bool(whole and len(values) > 2 and len(values) ** 2 * grid > 2 * _EXPECTED_TIES * np.ptp(values))
+
+
+def _chance_of_twin(codes: Integers, y: Labels, precision: Precision) -> Floats:
+    """For each distinct row, how many of its class would equal it if the columns were independent."""
+    sizes = np.bincount(y, minlength=2)[y]
+    floors = dict(zip(precision.columns.tolist(), precision.step / precision.spread, strict=True))
+    expected = sizes.astype(np.float64)
+    for j, column in enumerate(codes):
+        in_class = 2 * column + y
+        shares = (np.bincount(in_class)[in_class] - 1) / np.maximum(sizes - 1, 1)
+        expected *= np.maximum(shares, min(floors.get(j, 1.0), 1 / len(y)))
+    return expected
+
+
+def _is_sampled(counts: Integers, own: Flags, chances: Floats) -> bool:
+    """Whether a class repeats its rows as oversampling does, given the counts and chances of distinct rows."""
+    repeated, distinctive = counts > 1, chances <= _DISTINCTIVE
+    beyond_chance = np.sum(counts[own & distinctive] - 1)
+    balanced = counts[own].sum() == counts[~own].sum()
+    if balanced and beyond_chance >= FEWEST_ROWS and not repeated[~own].any():
+        return True
+    rarer = own.sum() <= np.sum(~own)
+    if beyond_chance >= FEWEST_ROWS:
+        mine, others = repeated[own & distinctive], repeated[~own & distinctive]
+        if mine.mean() > _MOSTLY and mine.sum() >= FEWEST_ROWS:
+            return True
+        if rarer and exceeds(mine, others, _LEVEL) and not _are_ordinary(repeated[own], chances[own]):
+            return True
+    # In a table of categories no row is distinctive, and only a stark contrast says anything.
+    return bool(rarer and repeated[own].mean() > _MOSTLY and exceeds(repeated[own], repeated[~own], _LEVEL))
+
+
+def _are_ordinary(repeated: Flags, chances: Floats) -> bool:
+    """A sampler repeats any row alike, and nature repeats those with common values."""
+    from scipy.stats import mannwhitneyu
+
+    return bool(mannwhitneyu(chances[repeated], chances[~repeated], alternative="greater").pvalue < _LEVEL)
+
+
+def exceeds(mine: Flags, others: Flags, level: float) -> bool:
+    """Whether one share is several times the other, and significantly above it by Fisher's exact test."""
+    if not len(others) or mine.mean() <= _CONTRAST * others.mean():
+        return False
+    from scipy.stats import hypergeom
+
+    total, marked = len(mine) + len(others), mine.sum() + others.sum()
+    return bool(hypergeom.sf(mine.sum() - 1, total, marked, len(mine)) < level)

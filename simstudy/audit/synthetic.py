@@ -1,0 +1,104 @@
+"""Interpolated rows among distinct rows: first whether a class has them beyond chance, and only then which."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from simstudy.audit.precision import Precision
+from simstudy.audit.search import Search
+from simstudy.audit.segments import NO_PARENT, prefer_real_parents
+from simstudy.audit.space import Space
+from simstudy.core.arrays import Flags, Floats, Integers, Labels
+
+FEWEST_ROWS = 3  # that raise the alarm
+_LEAST_SHARE = 0.01  # of a class, likewise
+_PROBED, _PROBED_IN_PART = 1000, 100  # rows of each class, in all columns and in some
+_BLOCK, _BLOCKS = 4, 4
+
+
+class Synthetic(NamedTuple):
+    parents: Integers  # two for each row, the nearer first
+    alarms: Flags  # by class
+    precision: Precision  # of the columns in which the rows were found
+
+
+def find_synthetic(X: Floats, y: Labels, precision: Precision, search: Search) -> Synthetic:
+    parents, alarms = np.full((len(y), 2), NO_PARENT), np.zeros(2, np.bool_)
+    if len(precision.columns) < 2:
+        return Synthetic(parents, alarms, precision)
+    space = Space.of(X, precision)
+    probed, alarms = _probe(space, y, _PROBED, search)
+    for some in () if alarms.any() else _interpolated_columns(X, y, precision, space, search):
+        narrow = Space.of(X, some)
+        probed, alarms = _probe(narrow, y, _PROBED, search)
+        if alarms.any():
+            precision, space = some, narrow
+            break
+    for label in np.flatnonzero(alarms):
+        ends = probed[(y == label) & (probed[:, 0] != NO_PARENT)]
+        # Borderline-SMOTE 2 also moves toward the other class.
+        crosses = np.mean(y[ends] != label) > _LEAST_SHARE
+        pool = np.flatnonzero((y == label) | crosses)
+        found = _trace(space.take(pool), np.flatnonzero(y[pool] == label), search)
+        new = found[:, 0] != NO_PARENT
+        parents[pool[new]] = pool[found[new]]
+    parents[~alarms[y]] = NO_PARENT
+    return Synthetic(parents, alarms, precision)
+
+
+def _probe(space: Space, y: Labels, most: int, search: Search) -> tuple[Integers, Flags]:
+    """Search a sample of each class against all rows. Return the parents found, and the alarm of each class."""
+    rng = np.random.default_rng(0)
+    samples = [np.sort(rng.permutation(np.flatnonzero(y == label))[:most]) for label in (0, 1)]
+    parents, _ = search.sure(space, np.concatenate(samples), "Looking for interpolated rows")
+    alarms = []
+    for label, rows in enumerate(samples):
+        ends = parents[rows]
+        ends = ends[(ends[:, 0] != NO_PARENT) & (y[ends] == label).any(axis=1)]
+        # Rows on one line may follow a formula, as a box's length and area do. Sampling draws many lines.
+        scattered = len(np.unique(np.sort(ends), axis=0)) >= FEWEST_ROWS or 2 * len(ends) > len(rows)
+        alarms.append(scattered and len(ends) >= max(FEWEST_ROWS, _LEAST_SHARE * len(rows)))
+    return parents, np.array(alarms)
+
+
+def _interpolated_columns(
+    X: Floats, y: Labels, precision: Precision, space: Space, search: Search
+) -> Iterator[Precision]:
+    """One column that was added or transformed after sampling hides every segment, so try a few at a time.
+
+    Where they show segments, yield all the columns that agree with those, if that is most of them.
+    """
+    p = len(precision.columns)
+    order = np.argsort(space.slack / np.maximum(space.freedom, 1e-3), kind="stable")
+    if p >= 2 * _BLOCK:
+        blocks = [block[: 2 * _BLOCK] for block in np.array_split(order, min(p // _BLOCK, _BLOCKS))]
+    else:
+        blocks = [np.delete(order, j) for j in range(p if p >= _BLOCK else 0)]
+    for block in blocks:
+        parents, alarms = _probe(Space.of(X, precision.only(block)), y, _PROBED_IN_PART, search)
+        if not alarms.any():
+            continue
+        rows = np.flatnonzero(parents[:, 0] != NO_PARENT)
+        start = space.values[parents[rows, 0]]
+        gone, whole = space.values[rows] - start, space.values[parents[rows, 1]] - start
+        with np.errstate(invalid="ignore", divide="ignore"):
+            length = np.nansum((whole * np.isfinite(gone))[:, block] ** 2, axis=1, keepdims=True)
+            fraction = np.nansum((gone * whole)[:, block], axis=1, keepdims=True) / length
+            misses = np.abs(gone - fraction * whole) > 2 + 2 * np.abs(whole) / np.sqrt(length)
+        agrees = misses.mean(axis=0) < 0.1
+        if p / 2 <= agrees.sum() < p:
+            yield precision.only(agrees)
+
+
+def _trace(space: Space, rows: Integers, search: Search) -> Integers:
+    """The parents of every one of `rows` that lies between two others."""
+    parents, doubtful = search.sure(space, rows, "Tracing interpolated rows")
+    prefer_real_parents(space, parents)
+    left = np.flatnonzero(parents[:, 0] == NO_PARENT)
+    children = np.bincount(parents[parents != NO_PARENT], minlength=len(parents))
+    settled = search.doubtful(space.take(left), np.flatnonzero(doubtful[left]), children[left])
+    late = settled[:, 0] != NO_PARENT
+    parents[left[late]] = left[settled[late]]
+    prefer_real_parents(space, parents)
+    return parents

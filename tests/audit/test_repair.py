@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from imblearn.over_sampling import RandomOverSampler
+
+from simstudy import InputError
+from simstudy.audit import audit_table, repair
+from simstudy.samplers import DMwRSMOTE
+
+
+def test_a_full_repair_leaves_the_real_rows_and_no_bias(sampled):
+    table = sampled()
+    mended = repair(audit_table(table.X, table.y), reps=8, seed=1)
+    assert mended.rows.tolist() == np.flatnonzero(~table.derived).tolist()
+    auc = mended.auc
+    assert auc["before"].mean > 0.7 > auc["after"].mean
+    assert auc["null_before"].mean > 0.7
+    assert abs(auc["null_after"].mean - 0.5) < 3 * auc["null_after"].mcse
+    assert abs(auc["bias"].mean) < 0.005
+    assert repair(mended.audit, reps=8, seed=1).to_dict() == mended.to_dict()
+
+
+def test_the_positive_class_is_the_rarer_after_repair(noise):
+    X, y = noise()
+    Z, z = DMwRSMOTE(perc_over=400, random_state=0).fit_resample(X, np.where(y, "ill", "well"))
+    assert np.mean(z == "ill") > 0.5
+    mended = repair(audit_table(Z, z), reps=3, seed=1)
+    assert mended.accepted and mended.positive == "ill"
+
+
+def test_coarse_rounding_is_refused(sampled):
+    table = sampled(decimals=2, p=6, n_maj=400)
+    audit = audit_table(table.X, table.y)
+    mended = repair(audit, reps=3, seed=1)
+    assert audit.verdict == "found" and "incomplete" in audit.caveats()[0]
+    with pytest.raises(InputError, match=r"refused.*partial"):
+        _ = mended.rows
+
+
+def test_natural_repeats_that_would_go_too_are_refused(noise):
+    rng = np.random.default_rng(0)
+    X = np.r_[rng.normal(size=(40, 5)), np.zeros((160, 5))][rng.permutation(200)]
+    mended = repair(
+        audit_table(*RandomOverSampler(random_state=0).fit_resample(X, np.arange(200) < 50)), reps=4, seed=1
+    )
+    assert "on null data treated the same way" in mended.refusal
+
+
+@pytest.mark.parametrize("decimals", [None, 4])
+def test_lost_parents_are_refused(sampled, decimals):
+    table = sampled(decimals=decimals, n_min=50, n_maj=300)
+    lost = np.flatnonzero((table.y == 1) & ~table.derived)[:8]
+    audit = audit_table(np.delete(table.X, lost, axis=0), np.delete(table.y, lost))
+    assert "parents that are not in the table" in repair(audit).refusal
+
+
+def test_nothing_to_remove(noise):
+    assert "nothing to remove" in repair(audit_table(*noise())).finding()
