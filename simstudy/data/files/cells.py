@@ -1,6 +1,7 @@
 """A column of text becomes numbers, truth values or a factor. What could be either is refused."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ from simstudy.data.files.raw import Options, Raw, listing
 MISSING = ("NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "<NA>", "\\N", ".", "?")
 # Among numbers these can only mean a missing value; among words they may be a level.
 _MISSING_NUMBERS = ("na", "n.a.", "null", "NULL", "Null", "missing", "Missing", "MISSING", "#NV")
-_MEASUREMENT = r"^([<>≤≥~]=? ?)?[-+]?\d+([.,]\d+)* ?[\pL°/*]{0,6}$"
+_MEASUREMENT = r"^([<>≤≥~]=? ?)?[-+]?\d+([.,]\d+)* ?[-\pL°/*]{0,6}$|^(\D{1,8} )?-?\d+[.,]\d+\D{0,12}$"
 _SPREADSHEET_ERROR = r"^#(DIV/0!|VALUE!|REF!|NAME\?|NUM!)$"
 _QUOTED = re.compile(r'"(.*)"')
 _SAMPLED_CELLS = 20_000
@@ -76,9 +77,8 @@ class Typist:
         if not is_text(self._raw.columns[j]):
             return pd.Categorical(self._raw.columns[j])
         encoded = self._cleaned(self._raw.columns[j]).dictionary_encode().combine_chunks()
-        # Quotes outlive parsing where a space follows the separator.
-        seen = [_unquoted(text) for text in encoded.dictionary.to_pylist()]
-        levels = pd.Index(sorted(set(seen), key=level_order))
+        seen = [_level(text) for text in encoded.dictionary.to_pylist()]
+        levels: pd.Index = pd.Index(sorted(set(seen), key=level_order))
         recode = np.append(levels.get_indexer(pd.Index(seen)), -1)
         return pd.Categorical.from_codes(recode[encoded.indices.fill_null(-1).to_numpy()], levels)
 
@@ -131,8 +131,8 @@ class Typist:
             mark = "," if "," in cell else "."
         else:
             raise InputError(
-                f"in column {self._raw.names[j]!r}, the comma of {cell!r} on {self._raw.place(position)} could "
-                "mark decimals or thousands. Name the decimal mark with decimal= (--decimal)."
+                f"in column {self._raw.names[j]!r}, the comma of {cell!r} on {self._raw.place(position)} "
+                "could mark decimals or thousands. Name the decimal mark with decimal= (--decimal)."
             )
         if mark not in cell:
             self._raw.notes.append(
@@ -156,8 +156,8 @@ class Typist:
         if stray.any():
             position = int(np.argmax(np.append(stray, False)[factor.codes]))
             raise InputError(
-                f"column {name!r} has {factor[position]!r} on {self._raw.place(position)}, which is not a number "
-                f"{'like the others' if number.any() else 'alone'}. Correct it, list it in missing= (--missing), "
+                f"column {name!r} has {factor[position]!r} on {self._raw.place(position)}, "
+                "which is not a plain number. Correct it, list it in missing= (--missing), "
                 "or, if the column holds categories, name it in text= (--text)."
             )
         if number.any():
@@ -194,6 +194,9 @@ def _blanked(cells: Any, words: Any) -> Any:
     return pc.if_else(pc.is_in(cells, words), None, cells)
 
 
-def _unquoted(text: str) -> str:
+def _level(text: str) -> str:
+    """One spelling for texts that look the same, whatever their spaces and however accents are stored."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    # Quotes outlive parsing where a space follows the separator.
     quoted = _QUOTED.fullmatch(text)
     return quoted[1] if quoted else text

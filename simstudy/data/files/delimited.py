@@ -171,12 +171,14 @@ def _columns(layout: _Layout) -> list[Any]:
             uneven = next((record for record in body if len(record.cells) != layout.width), None)
         if uneven is None:
             raise InputError(f"it cannot be read as a table ({error}).") from None
-        raise InputError(
-            f"line {uneven.first_line} has {len(uneven.cells)} of the header's {layout.width} fields, split at "
-            f"{layout.separator!r}. Mend that line, or delete it if it is not data."
+        cure = (
+            "Mend that line, or delete it if it is not data."
             if len(uneven.cells) < layout.width
-            else f"line {uneven.first_line} has {len(uneven.cells)} fields, but the header has {layout.width}. "
-            f"Put quotes around any value that holds {layout.separator!r}."
+            else f"Put quotes around any value that holds {layout.separator!r}."
+        )
+        raise InputError(
+            f"the header has {layout.width} fields, but line {uneven.first_line} has {len(uneven.cells)}. "
+            + cure
         ) from None
 
 

@@ -76,7 +76,9 @@ def _choose_frame(content: Any, options: Options) -> pd.DataFrame:
     if options.sheet is not None:
         chosen = [names[i] for i in matching(str(options.sheet), names)]
     else:
-        chosen = [name for name in names if matching(options.target or "", list(frames[name]))] or names
+        chosen = [
+            name for name in names if matching(options.target or "", list(frames[name].columns))
+        ] or names
     if len(chosen) != 1:
         raise InputError(f"it holds the data frames {listing(names)}. Choose one with sheet= (--sheet).")
     return frames[chosen[0]]

@@ -1,5 +1,6 @@
 """What every reader takes and gives: the user's options, and named columns that may still be text."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,7 +35,7 @@ class Raw:
 
 def folded(name: str) -> str:
     """A name without its letter case and stray spaces."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
 
 
 def matching(wanted: str, names: Sequence[str]) -> list[int]:

@@ -135,7 +135,7 @@ def _for_r(value: Any) -> Any:
     if isinstance(value, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return _vector(pd.Series(value))
     if isinstance(value, np.ndarray | np.generic | int | float):
-        array = np.ma.asarray(value)
+        array: Any = np.ma.asarray(value)
         return _numbers(array) if array.dtype.kind in "biuf" else value
     return value
 
@@ -158,7 +158,7 @@ def _vector(column: pd.Series) -> Any:
     if column.dtype == object:
         column = column.convert_dtypes()
     if column.dtype.kind in "biuf":
-        dtype = getattr(column.dtype, "numpy_dtype", column.dtype)
+        dtype: Any = getattr(column.dtype, "numpy_dtype", column.dtype)
         return _numbers(np.ma.array(column.to_numpy(dtype, na_value=0), mask=column.isna().to_numpy()))
     if column.notna().any() and infer_dtype(column) != "string":
         raise InputError(
