@@ -85,8 +85,8 @@ class Tally:
     def running(self, counts: Floats) -> Floats:
         """The cumulative sum of whole numbers within each set."""
         totals = self.total(counts)
-        earlier: Floats = (totals.cumsum() - totals)[self.set_of]
-        return counts.cumsum() - earlier
+        within: Floats = counts.cumsum() - (totals.cumsum() - totals)[self.set_of]
+        return within
 
 
 @kernel
