@@ -42,7 +42,10 @@ def bias(
     data: Annotated[
         Data | None, _option(_GENERATED, "The generator.", show_default="null", case_sensitive=False)
     ] = None,
-    n: Annotated[int | None, _option(_GENERATED, "Rows.", "--n", show_default="100; clustered 600")] = None,
+    # A float, so that 1e5 is understood.
+    n: Annotated[
+        float | None, _option(_GENERATED, "Rows.", "--n", metavar="<int>", show_default="100; clustered 600")
+    ] = None,
     p: Annotated[int | None, _option(_GENERATED, "Columns.", "--p", show_default="10; clustered 4")] = None,
     minority: Annotated[
         float | None, _option(_GENERATED, "The minority's share.", show_default="0.1; clustered 1/9")

@@ -43,7 +43,7 @@ def cv_bias(
     data : a source such as `NullGaussian(...)`, `(X, y)` or `read_table(...)`; a list of them; or a dictionary
         of them by name.
     samplers : names from `simstudy.samplers.names()` and "none", objects with `fit_resample`, or a dictionary
-        of either by name.
+        of either by name. A scikit-learn transformer here is a step that is fitted in both orders likewise.
     model : a name from `simstudy.models.names()`, any scikit-learn classifier, or a list or dictionary of them.
     cv : a number of stratified folds, any scikit-learn splitter, or a list or dictionary of them.
     truth : fresh rows on which the fold models are scored; 0 for none. A fixed table has none.

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from simstudy import models, samplers, splitters
 from simstudy.core.errors import InputError, whole_number
 from simstudy.core.naming import look_up
+from simstudy.crossval.steps import Step
 from simstudy.crossval.summary import CORRECT, INCORRECT
 from simstudy.measures.registry import MEASURES, Measure, as_measure, needs_probabilities
 from simstudy.models.binary import fits_parts
@@ -29,7 +30,7 @@ class Arm(NamedTuple):
 class Arms:
     models: dict[str, Any]
     splitters: dict[str, Splitter | ForeignSplitter]
-    samplers: dict[str, samplers.Sampler | None]
+    samplers: dict[str, samplers.Sampler | Step | None]
     measures: dict[str, Measure | None]  # the leak is no function of the predictions
 
     @classmethod
@@ -60,7 +61,7 @@ class Arms:
 
     def is_ours(self, arm: Arm) -> bool:
         """Whether no foreign code runs in it."""
-        foreign = isinstance(self.samplers[arm.sampler], ForeignSampler)
+        foreign = isinstance(self.samplers[arm.sampler], ForeignSampler | Step)
         return (
             not foreign
             and isinstance(self.splitters[arm.cv], Splitter)
@@ -116,7 +117,9 @@ def _measure(item: Any) -> Measure | None:
     return look_up("measure", item, {**MEASURES, LEAK: None}) if isinstance(item, str) else as_measure(item)
 
 
-def _sampler(item: Any) -> samplers.Sampler | None:
+def _sampler(item: Any) -> samplers.Sampler | Step | None:
     if _name(item) == "none":
         return None
+    if hasattr(item, "fit_transform") and not hasattr(item, "fit_resample") and not isinstance(item, type):
+        return Step(item)
     return samplers.get(item) if isinstance(item, str) else as_sampler(item)

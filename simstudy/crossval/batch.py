@@ -34,7 +34,7 @@ class Batch:
         with catch_warnings() as caught:
             try:
                 prepared = self._prepare(arm)
-                estimates, truth = estimate(self._replications, arm, prepared, self._pooled)
+                estimates = estimate(self._replications, arm, prepared, self._pooled)
             except Exception as error:
                 failure = describe_error(error)
         messages = [*(prepared.warnings if prepared else ()), *take_messages(caught)]
@@ -48,9 +48,10 @@ class Batch:
         if failure:
             record.failures.append((reps[0], arm, failure["error"], failure["traceback"]))
             return True
-        record.estimates[arm][rows] = estimates
-        if truth is not None:
-            record.estimates[arm._replace(order=TRUTH)][rows] = truth
+        record.warnings.extend((reps[i], arm, note) for i, note in estimates.notes)
+        record.estimates[arm][rows] = estimates.cross_validated
+        if estimates.truth is not None:
+            record.estimates[arm._replace(order=TRUTH)][rows] = estimates.truth
         return True
 
     def _prepare(self, arm: Arm) -> Prepared:

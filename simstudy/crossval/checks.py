@@ -13,7 +13,7 @@ from simstudy.crossval.sources import Source
 from simstudy.crossval.summary import CORRECT, INCORRECT
 from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
-from simstudy.samplers.base import OneByOneSampler
+from simstudy.samplers.base import OneByOneSampler, Sampler
 from simstudy.splitters.base import Folds, Splitter
 
 MOST_BYTES = 16e9
@@ -96,7 +96,7 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
     table, splitter = trial.source.example, trial.arms.splitters[cv]
     require_both_classes(folds, table.y, pooled)
     for name, sampler in trial.arms.samplers.items():
-        if sampler is None:
+        if not isinstance(sampler, Sampler):
             continue
         if (fewest := int(training.minority.sizes.min())) < sampler.fewest_minority:
             raise InputError(
@@ -112,7 +112,7 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
             try:
                 trial.lay_out(cv, name, CORRECT)
                 layout = trial.lay_out(cv, name, INCORRECT)
-                require_both_classes(layout.folds, layout.y, pooled)
+                require_both_classes(layout.folds, layout.table.y, pooled)
             except InputError as error:
                 raise InputError(f"with {name}: {error}") from None
 

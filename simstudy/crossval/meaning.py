@@ -29,7 +29,7 @@ _FIXED = (
 )
 
 
-def finding(summary: pd.DataFrame, conditions: list[str]) -> str:
+def finding(summary: pd.DataFrame, conditions: list[str], settings: Mapping[str, Any]) -> str:
     auc = summary[summary["measure"] == "auc"]
     gaps = auc[(auc["quantity"] == "gap") & auc["mcse"].notna()]
     if gaps.empty:
@@ -38,14 +38,16 @@ def finding(summary: pd.DataFrame, conditions: list[str]) -> str:
     worst = (gaps if clear.empty else clear).sort_values("mean", kind="stable").iloc[-1]
     keys = [*conditions, "model", "cv", "sampler"]
     size, arm = f"{worst['mean']:z.3f} (Monte Carlo SE {worst['mcse']:.3f})", _arm(worst, summary, keys[:-1])
+    doing = "fitting a step" if settings["samplers"][worst["sampler"]].get("role") == "step" else "sampling"
+    before = f"{doing.capitalize()} before the split"
     if clear.empty:
-        return f"Sampling before the split did not clearly raise AUC: the largest gap, with {arm}, is {size}."
+        return f"{before} did not clearly raise AUC: the largest gap, with {arm}, is {size}."
     same_arm = (auc[keys].astype(str).fillna("") == worst[keys].astype(str).fillna("")).all(axis=1)
     means = auc[same_arm].set_index("quantity")["mean"]
     truth = f", and the truth is {means['truth']:.3f}" if "truth" in means else ""
     return (
-        f"Sampling before the split overstates AUC by {'up to ' * (len(gaps) > 1)}{size}: with {arm} it reports "
-        f"{means['incorrect']:.3f} where sampling inside the folds gives {means['correct']:.3f}{truth}."
+        f"{before} overstates AUC by {'up to ' * (len(gaps) > 1)}{size}: with {arm} it reports "
+        f"{means['incorrect']:.3f} where {doing} inside the folds gives {means['correct']:.3f}{truth}."
     )
 
 

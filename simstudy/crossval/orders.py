@@ -6,24 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.core.arrays import Floats, Integers, Labels
+from simstudy.core.arrays import Integers, Labels
 from simstudy.core.draws import Draws
 from simstudy.core.parts import Parts
 from simstudy.core.streams import Streams
 from simstudy.crossval.arms import Arms
 from simstudy.crossval.sources import Drawn, Source
+from simstudy.crossval.steps import FittedStep, Step
 from simstudy.crossval.summary import CORRECT
+from simstudy.data.table import Table
 from simstudy.neighbours import FACTOR, NUMERIC, nearest
-from simstudy.samplers.base import whole_tables
+from simstudy.samplers.base import Sampler, whole_tables
 from simstudy.samplers.recipes import UNKNOWN, Samples, Sets
 from simstudy.splitters.base import Folds, Labelled
 
 
 class Layout(NamedTuple):
-    """What to fit on and what to test on. X has the tables' rows, and below them a sampler's new rows."""
+    """What to fit on and what to test on. The table has the drawn rows, and below them a sampler's new rows."""
 
-    X: Floats
-    y: Labels  # 1 is the positive class
+    table: Table
     minority: Labels  # 1 is the class that was the rarer before sampling
     folds: Folds
     families: Integers  # runs of folds that share most of their rows
@@ -58,9 +59,15 @@ class Replications:
         return Draws(lambda i, request: generator(first + i, f"{purpose}/{request}"), firsts)
 
     def lay_out(self, cv: str, sampler: str, order: str) -> Layout:
-        return (
-            self._split_then_sample(cv, sampler) if order == CORRECT else self._sample_then_split(cv, sampler)
-        )
+        if order == CORRECT:
+            return self._split_then_sample(cv, sampler)
+        step, table = self.arms.samplers[sampler], self.drawn.table
+        if not isinstance(step, Step):
+            return self._sample_then_split(cv, sampler)
+        # A step keeps the rows, so both orders share their folds. It is foreign, so there is one replication.
+        rng = next(self.draws(f"step/{sampler}", self._each).generators())
+        whole = FittedStep(step, table, bool(np.isnan(table.X).any()), rng)
+        return self._split_then_sample(cv, sampler)._replace(table=whole.output)
 
     def split(self, cv: str) -> tuple[Folds, Sets]:
         """The folds of the unsampled tables, and their training parts as a sampler takes them."""
@@ -85,13 +92,13 @@ class Replications:
 
     def _sample_then_split(self, cv: str, sampler: str) -> Layout:
         samples = self._sample(sampler, self._wholes, self.draws(f"sample/incorrect/{sampler}", self._each))
-        X, y, minority = self._extended(samples)
-        rows = Labelled(X, y, self.drawn.table.columns, self._extended_groups(samples))
+        table, minority = self._extended(samples)
+        rows = Labelled(table.X, table.y, table.columns, self._extended_groups(samples))
         folds = self.arms.splitters[cv].split_parts(
             rows, samples.parts, self.draws(f"folds/{sampler}", self._each)
         )
         families = folds.firsts if len(samples.new_y) else self._families(folds)
-        return Layout(X, y, minority, folds, families, self._wholes, samples, self._each[:-1])
+        return Layout(table, minority, folds, families, self._wholes, samples, self._each[:-1])
 
     @cached_property
     def _wholes(self) -> Sets:
@@ -99,23 +106,27 @@ class Replications:
 
     def _sample(self, name: str, sets: Sets, draws: Draws) -> Samples:
         sampler = self.arms.samplers[name]
-        return Samples.picked(sets, sets.parts) if sampler is None else sampler.sample_parts(sets, draws)
+        return (
+            sampler.sample_parts(sets, draws)
+            if isinstance(sampler, Sampler)
+            else Samples.picked(sets, sets.parts)
+        )
 
     def _families(self, folds: Folds) -> Integers:
         return folds.firsts[[0, -1]] if self.source.generator is None else folds.firsts
 
-    def _extended(self, samples: Samples) -> tuple[Floats, Labels, Labels]:
+    def _extended(self, samples: Samples) -> tuple[Table, Labels]:
         minority = np.concatenate([self._wholes.y, samples.new_y])
         y = minority if self._wholes.y is self.drawn.table.y else 1 - minority
         given, size = self._wholes.X, len(minority)
         if size == len(given):
-            return given, y, minority
+            return self.drawn.table, minority
         # One arm is finished before the next is laid out, so they share the copy of the tables' rows.
         if len(self._room) < size:
             self._room = np.empty((4 * size, given.shape[1]))
             self._room[: len(given)] = given
         self._room[len(given) : size] = samples.new_X
-        return self._room[:size], y, minority
+        return replace(self.drawn.table, X=self._room[:size], y=y, groups=None), minority
 
     def _extended_groups(self, samples: Samples) -> Integers | None:
         """A new row joins its base row's group; without a known base, that of the nearest row of its class."""

@@ -35,7 +35,7 @@ class BiasResults(Results):
 
     def finding(self) -> str:
         """One plain sentence on the largest gap in AUC, the only measure that isolates the leak."""
-        return meaning.finding(self._summary, list(self.conditions.columns))
+        return meaning.finding(self._summary, list(self.conditions.columns), self.settings)
 
     def caveats(self) -> list[str]:
         """What a reader must not get wrong about these figures."""

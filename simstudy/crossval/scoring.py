@@ -1,6 +1,8 @@
 """One arm in a batch of replications: fit, predict and measure."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,9 @@ from simstudy.crossval.arms import Arm, gives_probabilities
 from simstudy.crossval.checks import require_both_classes
 from simstudy.crossval.leak import count_leaks
 from simstudy.crossval.orders import Layout, Replications, class_counts
+from simstudy.crossval.steps import Step, StepThenModel
 from simstudy.crossval.summary import CORRECT
+from simstudy.data.table import Table
 from simstudy.engine import catch_warnings, take_messages
 from simstudy.measures.registry import ALWAYS_POOLED, Measure, needs_probabilities
 from simstudy.measures.tally import Tally
@@ -22,27 +26,27 @@ NOTHING_SAMPLED = "The sampler left the class counts as they were, so a gap of z
 COUNTS = ("majority_before", "minority_before", "majority_after", "minority_after")
 
 
-@dataclass
-class Prepared:
+class Prepared(NamedTuple):
     """An arm up to the model, which several models share."""
 
     layout: Layout
     leak: Floats
     counts: Floats  # [COUNTS, replication], the mean over the sets that were sampled
-    sampling_notes: list[tuple[int, str]]  # (replication, message)
-    warnings: list[str] = field(default_factory=list)  # from code that does not say in which replication
-    undefined: list[tuple[int, str]] = field(default_factory=list)  # under the model that was estimated last
+    notes: list[tuple[int, str]]  # (replication, message)
+    warnings: list[str]  # from code that does not say in which replication
 
-    @property
-    def notes(self) -> list[tuple[int, str]]:
-        return self.sampling_notes + self.undefined
+
+class Estimates(NamedTuple):
+    cross_validated: Floats  # [replication, measure]
+    truth: Floats | None
+    notes: list[tuple[int, str]]
 
 
 def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
     with catch_warnings() as caught:
         layout = batch.lay_out(arm.cv, arm.sampler, arm.order)
     folds, samples, owners = layout.folds, layout.samples, layout.owners
-    require_both_classes(folds, layout.y, pooled)
+    require_both_classes(folds, layout.table.y, pooled)
 
     leaking, tested = count_leaks(folds.train, folds.test, layout.minority, samples.parents)
     leak = np.add.reduceat(leaking, folds.firsts[:-1]) / np.add.reduceat(tested, folds.firsts[:-1])
@@ -55,29 +59,26 @@ def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
     counts = np.stack([np.bincount(owners, row) for row in (*before, *after)]) / np.bincount(owners)
     replication = owners.tolist()
     notes = [(replication[part], note) for part, note in samples.notes]
-    if batch.arms.samplers[arm.sampler] is not None:
+    if isinstance(batch.arms.samplers[arm.sampler], Step):
+        leak[:] = np.nan  # a step leaks without any related rows, so a zero would mislead
+    elif batch.arms.samplers[arm.sampler] is not None:
         changed = np.bincount(owners, (before != after).any(axis=0))
         notes += [(i, NOTHING_SAMPLED) for i in np.flatnonzero(changed == 0).tolist()]
     return Prepared(layout, leak, counts, list(dict.fromkeys(notes)), take_messages(caught))
 
 
-def estimate(batch: Replications, arm: Arm, prepared: Prepared, pooled: bool) -> tuple[Floats, Floats | None]:
-    """The cross-validated estimates as [replication, measure], and likewise the truth if there is one."""
-    layout, folds, measures = prepared.layout, prepared.layout.folds, list(batch.arms.measures.values())
-    prepared.undefined = []
-    fits, probabilities = _fit(batch, arm, layout), gives_probabilities(batch.arms.models[arm.model])
-    owners = np.arange(len(batch.reps)).repeat(np.diff(folds.firsts))
-    estimates = _measure(fits, layout.X, layout.y, folds.test, owners, measures, pooled, probabilities)
-    prepared.undefined = _undefined(estimates, batch.arms.measures, probabilities)
-    estimates[:, [measure is None for measure in measures]] = prepared.leak[:, None]
-    if arm.order != CORRECT or batch.drawn.fresh is None:
-        return estimates, None
-    X, y, fresh = batch.drawn.fresh
-    truth = _measure(fits, X, y, fresh.take(owners), owners, measures, False, probabilities)
-    prepared.undefined = list(
-        dict.fromkeys(prepared.undefined + _undefined(truth, batch.arms.measures, probabilities))
-    )
-    return estimates, truth
+def estimate(batch: Replications, arm: Arm, prepared: Prepared, pooled: bool) -> Estimates:
+    table, folds, measures = prepared.layout.table, prepared.layout.folds, batch.arms.measures
+    fits, probabilities = _fit(batch, arm, prepared.layout), gives_probabilities(batch.arms.models[arm.model])
+    owners, functions = np.arange(len(batch.reps)).repeat(np.diff(folds.firsts)), list(measures.values())
+    estimates = _measure(fits, table.X, table.y, folds.test, owners, functions, pooled, probabilities)
+    estimates[:, [function is None for function in functions]] = prepared.leak[:, None]
+    truth, notes = None, _undefined(estimates, measures, probabilities)
+    if arm.order == CORRECT and batch.drawn.fresh is not None:
+        X, y, fresh = batch.drawn.fresh
+        truth = _measure(fits, X, y, fresh.take(owners), owners, functions, False, probabilities)
+        notes += _undefined(truth, measures, probabilities)
+    return Estimates(estimates, truth, list(dict.fromkeys(notes)))
 
 
 def _undefined(
@@ -98,12 +99,21 @@ def _undefined(
 
 
 def _fit(batch: Replications, arm: Arm, layout: Layout) -> Fits:
-    model, table, folds = batch.arms.models[arm.model], batch.drawn.table, layout.folds
+    model, step, folds = batch.arms.models[arm.model], batch.arms.samplers[arm.sampler], layout.folds
+    rngs = batch.draws(f"model/{arm.order}/{arm.sampler}", folds.firsts).generators()
+    if isinstance(step, Step) and arm.order == CORRECT:
+        return StepThenModel(
+            step, partial(_fit_model, model, np.array([0, 1])), layout.table, folds.train, rngs
+        )
+    return _fit_model(model, layout.families, layout.table, folds.train, rngs)
+
+
+def _fit_model(
+    model: Any, families: Integers, table: Table, samples: Parts, rngs: Iterable[np.random.Generator]
+) -> Fits:
     if fits_parts(model):
-        return model.fit_parts(layout.X, layout.y, table.columns, folds.train, layout.families)  # type: ignore[no-any-return]
-    draws = batch.draws(f"model/{arm.order}/{arm.sampler}", folds.firsts)
-    labels = table.classes.negative, table.classes.positive
-    return ForeignFits(model, layout.X, layout.y, table.columns, folds.train, draws, labels)
+        return model.fit_parts(table.X, table.y, table.columns, samples, families)  # type: ignore[no-any-return]
+    return ForeignFits(model, table, samples, rngs)
 
 
 def _measure(

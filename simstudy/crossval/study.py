@@ -11,6 +11,7 @@ from simstudy.crossval.checks import bytes_per_replication
 from simstudy.crossval.orders import Replications
 from simstudy.crossval.record import Record
 from simstudy.crossval.sources import Source
+from simstudy.crossval.steps import Step
 from simstudy.engine import Block, Condition, fingerprint
 
 # Raise this whenever a change alters any result for a given seed, so that old stores are not extended.
@@ -66,5 +67,6 @@ def _describe(named: Mapping[str, Any]) -> dict[str, dict[str, str]]:
     given = {name: getattr(item, "wrapped", item) for name, item in named.items()}
     return {
         name: {"class": "none" if item is None else type(item).__name__, "fingerprint": fingerprint(item)}
+        | ({"role": "step"} if isinstance(named[name], Step) else {})
         for name, item in given.items()
     }

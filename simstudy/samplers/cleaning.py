@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from simstudy.core.arrays import Flags, Floats, Integers, Labels
-from simstudy.core.draws import Draws
 from simstudy.core.errors import InputError
 from simstudy.core.parts import Parts
 from simstudy.data.columns import Columns
+from simstudy.data.labels import Classes
+from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
 from simstudy.models.cart import CART
 from simstudy.models.foreign import ForeignFits
@@ -132,9 +133,7 @@ class SMOTEIPF(Oversampler):
         if fits_parts(tree):
             fits = tree.fit_parts(X, y, columns, parts, np.arange(count + 1))
         else:
-            fits = ForeignFits(
-                tree, X, y, columns, parts, Draws(lambda *_: rng, np.array([0, count])), (0, 1)
-            )
+            fits = ForeignFits(tree, Table(X, y, columns, Classes(0, 1)), parts, [rng] * count)
         answers = fits.predict(X, Parts.of([rows] * count))
         wrong = (answers.positive[answers.outcome].reshape(count, -1) != y[rows]).sum(axis=0)
         return wrong > count / 2 if self.voting == "majority" else wrong == count  # type: ignore[no-any-return]

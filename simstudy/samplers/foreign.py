@@ -15,7 +15,14 @@ def as_sampler(thing: Any) -> Sampler:
     if inherits(thing, Sampler, "fit_resample"):
         return thing  # type: ignore[no-any-return]
     if isinstance(thing, type) or not hasattr(thing, "fit_resample"):
-        raise InputError(f"{thing!r} is no sampler. Give a name, or an object with fit_resample(X, y).")
+        raise InputError(
+            f"{thing!r} is no sampler. Give a name, an object with fit_resample(X, y), or a transformer."
+        )
+    if any(hasattr(step, "transform") for _, step in getattr(thing, "steps", ())):
+        raise InputError(
+            "A sampler's pipeline must hold samplers alone, since test rows do not pass through it. "
+            "Put the transformers in the model's pipeline."
+        )
     return ForeignSampler(thing)
 
 
