@@ -27,6 +27,11 @@ def null_study(options):
     save(options, "null", report.plot_trend(summary.query("cv == '2-fold' and sampler != 'none'")))
 
 
+def headline(options):
+    results = run(options, "headline", NullGaussian(), cv=2, reps=20 if options.quick else 1000)
+    save(options, "headline", report.plot_orders(results))
+
+
 def leak_figure(options):
     sources = [NullGaussian(100, 1, minority=n_min / 100) for n_min in range(5, 51, 5)]
     reps = 20 if options.quick else 1000
@@ -96,7 +101,7 @@ def save(options, name, figure):
 
 
 def main():
-    parts = {"null": null_study, "leak": leak_figure, "real": real_data}
+    parts = {"headline": headline, "null": null_study, "leak": leak_figure, "real": real_data}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--quick", action="store_true", help="a few replications, to see that it runs")
     parser.add_argument("--only", choices=parts, help="run one part")

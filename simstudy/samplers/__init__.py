@@ -24,6 +24,7 @@ from simstudy.samplers.polyfit import PolyfitSMOTE
 from simstudy.samplers.positional import ClusterUndersample, MostDistant, NearMiss
 from simstudy.samplers.random import Oversample, Undersample
 from simstudy.samplers.rarefy import ThinMinority
+from simstudy.samplers.recipes import Sample
 from simstudy.samplers.registry import get, names
 from simstudy.samplers.screening import GMMSMOTE, Lee
 from simstudy.samplers.smote import SMOTE
@@ -56,6 +57,7 @@ __all__ = [
     "PolyfitSMOTE",
     "ProWSyn",
     "SMOTETomek",
+    "Sample",
     "Sampler",
     "ThinMinority",
     "Undersample",
