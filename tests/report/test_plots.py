@@ -108,11 +108,15 @@ def test_any_name_is_drawn_as_text_in_any_format():
 
 
 def test_plotting_leaves_pyplot_and_the_settings_alone():
-    code = (
-        "import io, sys, matplotlib; from simstudy import report; before = dict.copy(matplotlib.rcParams);"
-        "report.plot_leak().savefig(io.BytesIO(), dpi=20);"
-        "assert 'matplotlib.pyplot' not in sys.modules and before == dict.copy(matplotlib.rcParams)"
-    )
+    # Reading rcParams in the ordinary way would itself import pyplot, to find the backend.
+    code = """
+import io, sys, matplotlib
+from simstudy import report
+before = list(dict.items(matplotlib.rcParams))
+report.plot_leak().savefig(io.BytesIO(), dpi=20)
+assert "matplotlib.pyplot" not in sys.modules
+assert before == list(dict.items(matplotlib.rcParams))
+"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
