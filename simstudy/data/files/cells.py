@@ -106,7 +106,8 @@ class Typist:
             return {self._decimal}
         columns = list(filter(is_text, self._raw.columns))
         top = pa.table(columns, names=[""] * len(columns)).slice(0, max(_SAMPLED_CELLS // len(columns), 3))
-        cells = pa.chunked_array([chunk for column in top.columns for chunk in column.chunks], pa.string())
+        # One array, since pyarrow compiles a pattern anew for each chunk.
+        cells = pa.concat_arrays([chunk for column in top.columns for chunk in column.chunks])
         return evident_marks(pc.utf8_trim_whitespace(cells))
 
     def _plain(self, cells: Any) -> np.ndarray | None:

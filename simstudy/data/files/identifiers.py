@@ -9,7 +9,9 @@ import pandas as pd
 # What pandas, readr and data.table call a column without a name.
 _PLACEHOLDER = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|rn|__index_level_\d+__")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#")
-_ID = "(id|identifier|uuid|guid)"
+_SPACING = re.compile(r"[\s_.-]")
+_ID_WORDS = ("id", "identifier", "uuid", "guid")
+_ID = f"({'|'.join(_ID_WORDS)})"
 _NUMBER = "(no|nr|num|number|code|codenumber|name|names|#)"
 _PERSON = "(patient|subject|participant|person|respondent|customer|user)"
 _ROW = "(row|obs|observation|case|record|sample|serial)"
@@ -31,7 +33,7 @@ def names_a_unit(name: str) -> bool:
 def may_identify(name: str) -> bool:
     """Whether the name hints at an identifier, so that the values must decide."""
     words = _WORDS.findall(name) or [""]
-    ends_with_id = any(re.fullmatch(_ID, word.lower()) for word in (words[0], words[-1]))
+    ends_with_id = words[0].lower() in _ID_WORDS or words[-1].lower() in _ID_WORDS
     return ends_with_id or names_a_unit(name) or _NAMES_A_ROW.fullmatch(_letters(name)) is not None
 
 
@@ -60,4 +62,4 @@ def counts_rows(values: Any) -> bool:
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", name).lower()
+    return _SPACING.sub("", name).lower()
