@@ -44,6 +44,7 @@ def summarize(
     df: estimates.Df = None,
     ci: estimates.Ci = None,
     level: estimates.Level = None,
+    text: reading.Text = None,
     missing: reading.Missing = None,
     sheet: reading.Sheet = None,
     encoding: reading.Encoding = None,
@@ -62,7 +63,7 @@ def summarize(
         results, summary = _of_store(source, options)
     else:
         how = given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-        summary = _of_file(source, options, how)
+        summary = _of_file(source, options, how | given(text=text))
     if output is not None:
         written = write_table(summary if output.suffix.lower() == ".csv" else paper_table(summary), output)
         note(f"The table is in {written}.")
