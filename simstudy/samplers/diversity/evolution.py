@@ -63,11 +63,11 @@ def evolve(
     space: Thinning,
 ) -> tuple[int, float]:
     """Leave up to `wanted` points at the front of the pool. Return their number and the last bound."""
-    full = size = len(pool.values) // 2
-    for i in range(full):
+    full, size = len(pool.values) // 2, 0
+    for _ in range(full):
         for j in range(len(problem.low)):
-            pool.points[j, i] = problem.low[j] + rng.random() * (problem.high[j] - problem.low[j])
-        pool.values[i] = _objective(problem, pool, i)
+            pool.points[j, size] = problem.low[j] + rng.random() * (problem.high[j] - problem.low[j])
+        size = _admit(problem, pool, size, np.inf)
     bound, stalled = np.inf, 0
     for cycle in range(schedule.cycles):
         for _ in range(schedule.generations):
@@ -133,17 +133,18 @@ def _breed(problem: Problem, pool: Population, size: int, bound: float, rng: np.
                 x += rng.standard_normal() * _MUTATION * (high - low)
             x = 2 * low - x if x < low else 2 * high - x if x > high else x
             points[j, end] = min(max(x, low), high)
-        if not _is_duplicate(problem, points, end):
-            pool.values[end] = _objective(problem, pool, end)
-            end += 1 if pool.values[end] <= bound else 0
+        end = _admit(problem, pool, end, bound)
     return end
 
 
 @helper
-def _objective(problem: Problem, pool: Population, at: int) -> float:
-    return max(
-        problem.floor, mean_distance(pool.points, at, problem.anchors, problem.canberra, pool.to_anchors)
-    )
+def _admit(problem: Problem, pool: Population, at: int, bound: float) -> int:
+    """The pool's size once the point at its end has joined, if that is new and within the bound."""
+    if _is_duplicate(problem, pool.points, at):
+        return at
+    objective = mean_distance(pool.points, at, problem.anchors, problem.canberra, pool.to_anchors)
+    pool.values[at] = max(problem.floor, objective)
+    return at + 1 if pool.values[at] <= bound else at
 
 
 @helper
