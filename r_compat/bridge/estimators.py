@@ -56,8 +56,8 @@ class RModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data = Labelled.of(X, y, sort=True)  # scikit-learn's scorers rely on it
         self._columns, self.classes_, self.n_features_in_ = data.columns, data.classes, data.X.shape[1]
         self._seed = _seed(self.random_state)
-        self.model_ = call_with_formula(
-            self.fit_code, r_frame(data, self._names()), self.arguments, self._seed
+        self.model_ = _call_with_formula(
+            self.fit_code, _r_frame(data, self._names()), self.arguments, self._seed
         )
         return self
 
@@ -119,7 +119,7 @@ class Rpart(RModel):
         return self.classes_[np.atleast_1d(codes) - 1]  # type: ignore[no-any-return]
 
     def _names(self) -> list[str]:
-        return plain_names(self._columns)
+        return _plain_names(self._columns)
 
 
 class RSampler(BaseEstimator):  # type: ignore[misc]
@@ -145,8 +145,8 @@ class RSampler(BaseEstimator):  # type: ignore[misc]
         self, data: Labelled, code: str, arguments: Mapping[str, Any] | None, names: list[str]
     ) -> tuple[Any, Any]:
         self.__dict__.pop("sample_indices_", None)
-        frame = r_frame(data, names)
-        sampled = call_with_formula(code, frame, arguments, _seed(self.random_state))
+        frame = _r_frame(data, names)
+        sampled = _call_with_formula(code, frame, arguments, _seed(self.random_state))
         values = value_of(run(runtime("encode"), [sampled, frame]))
         if values.dtype.kind == "i":
             self.sample_indices_ = rows = values[:, 0] - 1
@@ -175,10 +175,10 @@ class RSmote(RSampler):
         data = Labelled.of(X, y)
         k = usable_k(data, self.perc_over, self.perc_under, self.k)
         arguments = {"perc.over": self.perc_over, "perc.under": self.perc_under, "k": k}
-        return self._resample(data, "DMwR::SMOTE", arguments, plain_names(data.columns))
+        return self._resample(data, "DMwR::SMOTE", arguments, _plain_names(data.columns))
 
 
-def r_frame(data: Labelled, names: list[str]) -> RObject:
+def _r_frame(data: Labelled, names: list[str]) -> RObject:
     """The data frame in R, with the response last, under a name that no predictor has."""
     response = "y"
     while response in names:
@@ -188,11 +188,11 @@ def r_frame(data: Labelled, names: list[str]) -> RObject:
     return _decoded(np.column_stack([data.X, data.y]), columns, [*names, response])
 
 
-def call_with_formula(code: str, frame: RObject, arguments: Mapping[str, Any] | None, seed: int) -> RObject:
+def _call_with_formula(code: str, frame: RObject, arguments: Mapping[str, Any] | None, seed: int) -> RObject:
     return run(defined(code), [run(runtime("response_formula"), [frame]), frame], arguments, seed)
 
 
-def plain_names(columns: Columns) -> list[str]:
+def _plain_names(columns: Columns) -> list[str]:
     """For functions whose results do not depend on names, and which stumble over odd ones."""
     return [f"x{j}" for j in range(len(columns.levels))]
 

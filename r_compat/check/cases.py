@@ -1,5 +1,6 @@
 """Fresh cases, rich in what makes implementations part: ties, repeated rows, factors and gaps."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from r_compat.bridge.estimators import plain_names
 from simstudy.core.arrays import Floats, Integers
 from simstudy.data import Dataset, encode_features
 
@@ -70,7 +70,11 @@ class Subsets:
 
     def __init__(self, dataset: Dataset) -> None:
         table = dataset.table()
-        self._frame = pd.DataFrame(table.columns.decode(table.X)).set_axis(plain_names(table.columns), axis=1)
+        # Names that are safe in any formula, and that the user still knows in a message.
+        names = [
+            re.sub(r"[^a-zA-Z0-9]", "_", f"x{j}_{table.columns.name(j)}") for j in range(table.X.shape[1])
+        ]
+        self._frame = pd.DataFrame(table.columns.decode(table.X)).set_axis(names, axis="columns")
         self._y = table.y.astype(np.int64)
         self._whole = True
 
