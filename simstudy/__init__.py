@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from simstudy.core.version import __version__
+
 if TYPE_CHECKING:
     from simstudy.core.errors import InputError, StudyWarning
     from simstudy.crossval.api import cv_bias
@@ -15,13 +17,13 @@ __all__ = [
     "InputError",
     "Results",
     "StudyWarning",
+    "__version__",
     "cv_bias",
     "grid",
     "load",
     "replay",
     "simulate",
 ]
-__version__ = "0.1.0"
 
 # Names load on first use, so that `simstudy --help` does not wait for pandas, Numba and scikit-learn.
 _HOMES = {

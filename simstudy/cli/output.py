@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(StrEnum):
@@ -52,9 +51,9 @@ def say(text: str = "") -> None:
 
 def with_error(value: float, mcse: float, digits: int = 3) -> str:
     """A figure with its Monte Carlo standard error in brackets; a missing figure is a dash."""
-    if math.isnan(value):
-        return "-"
-    return f"{value:z.{digits}f}" + ("" if math.isnan(mcse) else f" ({mcse:.{digits}f})")
+    from simstudy.report.wording import with_mcse
+
+    return with_mcse(value, mcse, digits) or "-"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str] | None], *, labels: int = 1) -> None:
@@ -79,8 +78,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str] | None], *, 
 def print_frame(frame: "pd.DataFrame", format: Format, *, digits: int = 4) -> None:
     """Print a DataFrame without its index. CSV and JSON keep every digit."""
     if format is Format.csv:
-        cells = frame.astype(object).map(_spreadsheet_text).rename(columns=_spreadsheet_text)
-        cells.to_csv(sys.stdout, index=False, lineterminator="\n")
+        from simstudy.report.tables import to_csv
+
+        sys.stdout.write(to_csv(frame))
     elif format is Format.json:
         print_json(frame.to_dict("records"))
     else:
@@ -97,8 +97,3 @@ def print_json(content: Any) -> None:
 
 def _cell(value: Any, digits: int) -> str:
     return with_error(value, math.nan, digits) if isinstance(value, float) else str(value)
-
-
-def _spreadsheet_text(value: Any) -> Any:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -9,6 +9,7 @@ from simstudy.crossval.record import Record
 from simstudy.crossval.scoring import Prepared, estimate, prepare
 from simstudy.crossval.summary import TRUTH
 from simstudy.engine import catch_warnings, describe_error, take_messages
+from simstudy.engine.generators import seed_globals
 
 
 class Batch:
@@ -33,7 +34,9 @@ class Batch:
         reps, prepared, failure = self._replications.reps, None, None
         with catch_warnings() as caught:
             try:
+                self._seed_globals(arm, "sample")
                 prepared = self._prepare(arm)
+                self._seed_globals(arm, "model")
                 estimates = estimate(self._replications, arm, prepared, self._pooled)
             except Exception as error:
                 failure = describe_error(error)
@@ -53,6 +56,12 @@ class Batch:
         if estimates.truth is not None:
             record.estimates[arm._replace(order=TRUTH)][rows] = estimates.truth
         return True
+
+    def _seed_globals(self, arm: Arm, stage: str) -> None:
+        """Foreign code may draw from `numpy.random` or `random` instead of taking a `random_state`."""
+        batch = self._replications
+        if not batch.arms.is_ours(arm):
+            seed_globals(batch.streams, batch.reps[0], f"global/{stage}/{arm.order}/{arm.sampler}")
 
     def _prepare(self, arm: Arm) -> Prepared:
         if arm[1:] not in self._prepared:

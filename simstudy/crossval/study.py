@@ -13,6 +13,7 @@ from simstudy.crossval.record import Record
 from simstudy.crossval.sources import Source
 from simstudy.crossval.steps import Step
 from simstudy.engine import Block, Condition, fingerprint
+from simstudy.engine.generators import globals_restored
 
 # Raise this whenever a change alters any result for a given seed, so that old stores are not extended.
 ALGORITHM = 1
@@ -53,12 +54,13 @@ class BiasStudy:
         record = Record(self.arms, reps, truth > 0)
         size = int(_BATCH_BYTES / bytes_per_replication(source.example, self.most_folds[condition], truth))
         size = max(size, 1) if source.batches else 1
-        for start in range(0, len(reps), size):
-            batch = Batch(
-                Replications(source, self.arms, streams, reps[start : start + size], truth), self.pooled
-            )
-            for arm in self.arms.all():
-                batch.run(arm, record)
+        with globals_restored():
+            for start in range(0, len(reps), size):
+                batch = Batch(
+                    Replications(source, self.arms, streams, reps[start : start + size], truth), self.pooled
+                )
+                for arm in self.arms.all():
+                    batch.run(arm, record)
         return record.block()
 
 

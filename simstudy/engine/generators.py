@@ -19,9 +19,9 @@ def global_generator(name: str) -> Any:
     return _GLOBALS[name]
 
 
-def seed_globals(streams: Streams, rep: int) -> None:
+def seed_globals(streams: Streams, rep: int, purpose: str = "global") -> None:
     """Give the global generators streams of their own in this replication."""
-    words = streams.generator(rep, "global").bit_generator.random_raw(4)
+    words = streams.generator(rep, purpose).bit_generator.random_raw(4)
     _GLOBALS["numpy.random"].seed(words[:2].astype("<u8").view("<u4"))
     random.seed(int(words[2]) << 64 | int(words[3]))
 

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-import simstudy
 from simstudy.core.errors import InputError, StudyWarning, whole_number
+from simstudy.core.version import __version__
 from simstudy.engine.dispatch import Dispatcher
 from simstudy.engine.display import inert
 from simstudy.engine.limits import MOST_CONDITIONS, MOST_REPLICATIONS, MOST_WORKERS
@@ -103,7 +103,7 @@ def _versions() -> dict[str, str]:
     names = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
     found = {names.get(name, name): getattr(sys.modules.get(name), "__version__", "") for name in _PACKAGES}
     loaded = {name: version for name, version in found.items() if version}
-    return {"simstudy": simstudy.__version__, "python": platform.python_version(), **loaded}
+    return {"simstudy": __version__, "python": platform.python_version(), **loaded}
 
 
 def _worker_count(workers: int, executor: Any) -> int:

@@ -72,6 +72,28 @@ def test_foreign_parts_are_seeded_from_the_replication():
     assert len(set(estimates(run(table, **fixed)))) == 1
 
 
+def test_a_sampler_that_uses_the_global_generator_repeats_and_leaves_it_alone():
+    class Careless:
+        def fit_resample(self, X, y):
+            rows = np.random.permutation(len(y))[5:]  # noqa: NPY002
+            return X[rows], y[rows]
+
+    before = np.random.get_state()[1:3]  # noqa: NPY002
+    assert estimates(run(samplers=Careless(), measures="auc")) == estimates(
+        run(samplers=Careless(), measures="auc")
+    )
+    np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
+
+
+def test_workers_change_nothing(monkeypatch):
+    monkeypatch.setattr("simstudy.engine.dispatch.WORKER_START_SECONDS", 0)
+    alone, shared = (
+        run([SMALL, LARGE], model=["cart", ExtraTreeClassifier()], workers=count) for count in (1, 2)
+    )
+    for name, table in alone.tables.items():
+        pd.testing.assert_frame_equal(shared.tables[name], table, check_exact=True)
+
+
 def test_a_store_resumes_loads_and_refuses_another_study(tmp_path):
     run(store=tmp_path, reps=3)
     extended = run([SMALL, LARGE], store=tmp_path, seed=None)
