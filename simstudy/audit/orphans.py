@@ -13,14 +13,14 @@ from simstudy.core.arrays import Flags, Floats
 from simstudy.neighbours import nearest
 
 _PROBED, _NEIGHBOURS = 300, 30
-_LEVEL = 0.01
+_LEVEL, _LEAST_SHARE = 0.01, 0.04
 _FINEST = 1e-6  # of a column's spread; determinants lose what is finer
 
 
 def has_orphans(own: Floats, other: Floats, precision: Precision) -> bool:
     """Whether the rows left in a class lie in planes of four far more often than those of the other class."""
     flat = _in_planes(own, precision)
-    return bool(flat.any()) and exceeds(flat, _in_planes(other, precision), _LEVEL)
+    return bool(flat.sum() > _LEAST_SHARE * len(flat)) and exceeds(flat, _in_planes(other, precision), _LEVEL)
 
 
 def _in_planes(X: Floats, precision: Precision) -> Flags:

@@ -12,13 +12,16 @@ from simstudy.audit.meaning import MOSTLY_SEEN, rows
 from simstudy.audit.orphans import has_orphans
 from simstudy.audit.planting import smote_rows
 from simstudy.audit.precision import Precision
+from simstudy.audit.replicas import replicas_did_the_balancing
 from simstudy.audit.search import Search
 from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.errors import InputError, StudyWarning, whole_number
+from simstudy.core.parts import Parts
 from simstudy.data.columns import Columns
 from simstudy.engine import Results, simulate
 from simstudy.engine.display import inert
-from simstudy.measures import score
+from simstudy.measures.registry import MEASURES
+from simstudy.measures.tally import Tally
 from simstudy.models import CART
 
 _FOLDS = 5
@@ -78,7 +81,8 @@ class Repair:
             f"The repair removes {rows(len(self.audit.derived))} and keeps {len(self.rows):,}. A tree's "
             f"cross-validated AUC goes from {auc['before']} to {auc['after']}. On null data treated the same way "
             f"it goes from {auc['null_before']} to {auc['null_after']}, and the bias left is {auc['bias']}. "
-            f"Brackets hold Monte Carlo SEs; the seed is {self.seed}. Rows that a sampler dropped stay lost."
+            f"Brackets hold Monte Carlo SEs, for this table the noise of resplitting it; the seed is {self.seed}. "
+            "Rows that a sampler dropped stay lost."
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -95,7 +99,7 @@ class Repair:
         return inert(self.finding())
 
 
-def repair(audit: Audit, *, reps: int = 30, seed: int | None = None, progress: bool = False) -> Repair:
+def repair(audit: Audit, *, reps: int = 20, seed: int | None = None, progress: bool = False) -> Repair:
     """Choose the rows to keep, or refuse where some derived rows would stay, since a few keep most of the bias.
 
     The repair is tried on `reps` null tables: the real rows with their labels permuted, then sampled as much as
@@ -111,7 +115,7 @@ def repair(audit: Audit, *, reps: int = 30, seed: int | None = None, progress: b
         return Repair(audit, refusal, positive)
 
     y = (table.y == rarer).astype(np.uint8)
-    columns = Columns(None, table.columns.levels, table.columns.ordered)
+    columns = table.columns
     sizes = counts[["real", "synthetic", "replicas"]].to_numpy()[[1 - rarer, rarer]]
     trial = _NullRepair(table.X[real], columns, audit.lineage.precision, _scaled_down(sizes))
     null = _run(trial, reps, seed, progress)
@@ -142,10 +146,14 @@ def _evident_refusal(audit: Audit) -> str | None:
         return "no derived rows were found, so there is nothing to remove."
     if audit.counts["real"].min() < 2:
         return "a class would be left with one row."
-    if lineage.interpolated.any() and audit.planted.synthetic_seen < MOSTLY_SEEN:
+    if lineage.interpolated.any():
+        blind = audit.planted.synthetic_seen < MOSTLY_SEEN
+    else:
+        blind = not audit.planted.synthetic_visible and not replicas_did_the_balancing(lineage.copies, y)
+    if blind:
         return (
-            f"at this table's precision only {audit.planted.synthetic_seen:.0%} of planted rows are seen beyond "
-            "doubt, so it would be partial. Ask for the table as it was before sampling, or with more digits."
+            f"at this table's precision only {audit.planted.synthetic_seen:.0%} of planted interpolated rows "
+            "are seen, so it may be partial. Ask for the table as it was before sampling, or with more digits."
         )
     left = ~lineage.derived & lineage.distinct
     for label in np.flatnonzero(lineage.interpolated):
@@ -206,15 +214,13 @@ def _deal(strata: Any, count: int, rng: np.random.Generator) -> Integers:
 
 
 def _auc(X: Floats, y: Labels, columns: Columns, folds: Integers) -> float:
-    aucs = []
-    for fold in np.unique(folds):
-        test = folds == fold
-        if 0 < y[test].mean() < 1 and 0 < y[~test].mean() < 1:
-            scores = (
-                CART().fit(columns.decode(X[~test]), y[~test]).predict_proba(columns.decode(X[test]))[:, 1]
-            )
-            aucs.append(score(y[test], y[test], scores, positive=1)["auc"])
-    return float(np.mean(aucs)) if aucs else np.nan
+    """A tree's mean AUC over the folds that have both classes."""
+    tests = [test for test in (folds == fold for fold in np.unique(folds)) if 0 < y[test].mean() < 1]
+    if len(tests) < 2:
+        return np.nan
+    train, test = (Parts.of([np.flatnonzero(test == tested) for test in tests]) for tested in (False, True))
+    predictions = CART().fit_parts(X, y, columns, train, np.array([0, len(tests)])).predict(X, test)
+    return float(MEASURES["auc"](Tally.of(predictions, y, test.rows, np.arange(len(tests)), False)).mean())
 
 
 def _run(trial: Any, reps: int, seed: int | None, progress: bool) -> Results:
@@ -227,6 +233,5 @@ def _run(trial: Any, reps: int, seed: int | None, progress: bool) -> Results:
 
 def _estimates(results: Results) -> dict[str, Estimate]:
     outputs = results.table.drop(columns="rep")
-    return {
-        str(name): Estimate(float(values.mean()), float(values.sem())) for name, values in outputs.items()
-    }  # type: ignore[arg-type]
+    means, errors = outputs.mean().tolist(), outputs.sem().tolist()
+    return dict(zip(outputs.columns, map(Estimate, means, errors), strict=True))

@@ -44,7 +44,7 @@ def _value_codes(X: Floats, precision: Precision) -> Integers:
         codes[j] = pd.factorize(
             np.round(column / grains[j]) if j in grains else column, use_na_sentinel=False
         )[0]
-    for j in np.flatnonzero(codes.max(axis=1) == len(X) - 1) if X.shape[1] > 1 else ():
+    for j in np.flatnonzero(codes.max(axis=1) == len(X) - 1).tolist() if X.shape[1] > 1 else ():
         if _numbers_rows(distinct_values(X[:, j]), precision.step[precision.columns == j]):
             codes[j] = 0
     return codes
@@ -85,6 +85,18 @@ def _is_sampled(counts: Integers, own: Flags, chances: Floats) -> bool:
             return True
     # In a table of categories no row is distinctive, and only a stark contrast says anything.
     return bool(rarer and repeated[own].mean() > _MOSTLY and exceeds(repeated[own], repeated[~own], _LEVEL))
+
+
+def replicas_did_the_balancing(copies: Copies, y: Labels) -> bool:
+    """Whether the counts are those of random oversampling, which leaves no room for other new rows.
+
+    Coarse rounding makes replicas of interpolated rows too, but repeats a few rows often and leaves most single.
+    """
+    firsts, counts = np.unique(copies.first, return_counts=True)
+    counts = counts[y[firsts] == np.bincount(y[firsts]).argmin()]
+    single, expected = np.mean(counts == 1), np.exp(1 - counts.mean())
+    most = expected + 0.05 + 3 * np.sqrt(expected * (1 - expected) / len(counts))
+    return bool(2 * y.sum() == len(y) and single < min(0.5, most))
 
 
 def _are_ordinary(repeated: Flags, chances: Floats) -> bool:

@@ -13,7 +13,7 @@ from simstudy.core.arrays import Flags, Floats, Integers, Labels
 
 FEWEST_ROWS = 3  # that raise the alarm
 _LEAST_SHARE = 0.01  # of a class, likewise
-_PROBED, _PROBED_IN_PART = 1000, 100  # rows of each class, in all columns and in some
+_PROBED, _PROBED_IN_PART = 500, 60  # rows of each class, in all columns and in some
 _BLOCK, _BLOCKS = 4, 4
 
 

@@ -36,13 +36,21 @@ def test_coarse_rounding_is_refused(sampled):
         _ = mended.rows
 
 
-def test_natural_repeats_that_would_go_too_are_refused(noise):
+def test_replicas_alone_are_removed_from_a_coarse_table_only_if_they_are_all(noise):
+    X, y = noise(40, 200)
+    copied = RandomOverSampler(random_state=0).fit_resample(X.round(1), y)
+    assert len(repair(audit_table(*copied), reps=3, seed=1).rows) == 240
+    # Rounding hides DMwR's interpolated rows, and leaves its repeated majority rows in sight.
+    Z, z = DMwRSMOTE(perc_over=500, perc_under=200, random_state=0).fit_resample(X, y)
+    audit = audit_table(Z.round(1), z)
+    assert audit.verdict == "found" and "may be partial" in repair(audit).refusal
+
+
+def test_natural_repeats_that_would_go_too_are_refused():
     rng = np.random.default_rng(0)
-    X = np.r_[rng.normal(size=(40, 5)), np.zeros((160, 5))][rng.permutation(200)]
-    mended = repair(
-        audit_table(*RandomOverSampler(random_state=0).fit_resample(X, np.arange(200) < 50)), reps=4, seed=1
-    )
-    assert "on null data treated the same way" in mended.refusal
+    X = np.r_[rng.integers(4, size=(120, 6)), np.zeros((80, 6))][rng.permutation(200)]
+    audit = audit_table(*RandomOverSampler(random_state=0).fit_resample(X, np.arange(200) < 40))
+    assert "on null data treated the same way" in repair(audit, reps=4, seed=1).refusal
 
 
 @pytest.mark.parametrize("decimals", [None, 4])

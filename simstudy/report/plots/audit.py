@@ -32,9 +32,7 @@ def plot_derived(audit: Audit) -> Plot:
     hub = int(np.bincount(lineage.parents[children].ravel(), minlength=1).argmax())
     titles = [
         f"Class {audit.counts['class'][label]}",
-        f"Row {hub + 1:,}, its children and their other parents"
-        if len(children)
-        else "How often a row occurs",
+        "The family of the row with the most children" if len(children) else "How often a row occurs",
     ]
     figure = Plot(figsize=(7.6, 3.9), layout="constrained", facecolor="white")
     whole, part = figure.subplots(1, 2)
