@@ -48,8 +48,8 @@ def test_replicas_alone_are_removed_from_a_coarse_table_only_if_they_are_all(noi
 
 def test_natural_repeats_that_would_go_too_are_refused():
     rng = np.random.default_rng(0)
-    X = np.r_[rng.integers(4, size=(120, 6)), np.zeros((80, 6))][rng.permutation(200)]
-    audit = audit_table(*RandomOverSampler(random_state=0).fit_resample(X, np.arange(200) < 40))
+    X = np.r_[rng.integers(4, size=(300, 6)), np.zeros((140, 6))][rng.permutation(440)]
+    audit = audit_table(*RandomOverSampler(random_state=0).fit_resample(X, np.arange(440) < 40))
     assert "on null data treated the same way" in repair(audit, reps=4, seed=1).refusal
 
 
