@@ -18,21 +18,15 @@ from simstudy.report.plots.canvas import BLUE, GREEN, INK, VERMILION, Plot
 from simstudy.samplers.base import Sampler, whole_tables
 from simstudy.samplers.recipes import Sets
 
-# In the order of drawing. Shapes and fills repeat what the colours say.
-_STYLES: dict[str, dict[str, Any]] = {
-    "Dropped majority": {"marker": "x", "color": "#CCCCCC", "markersize": 2.6, "markeredgewidth": 0.5},
-    "Majority": {"marker": "o", "color": "#8C8C8C", "markersize": 2.2, "markeredgewidth": 0},
-    "New or moved majority": {"marker": "s", "color": GREEN, "markersize": 2.4, "markeredgewidth": 0},
-    "New minority": {"marker": "+", "color": VERMILION, "markersize": 3.4, "markeredgewidth": 0.6},
-    "Dropped minority": {"marker": "x", "color": INK, "markersize": 3.4, "markeredgewidth": 0.8},
-    "Minority": {"marker": "o", "color": BLUE, "markersize": 3.2, "markeredgewidth": 0},
-    "Copied minority": {
-        "marker": "o",
-        "color": VERMILION,
-        "markersize": 5,
-        "markeredgewidth": 0.6,
-        "fillstyle": "none",
-    },
+# Marker, colour, size and edge width, in the order of drawing. Minority rows are rings, so they hide no new row.
+_STYLES = {
+    "Dropped majority": ("x", "#CCCCCC", 2.6, 0.5),
+    "Majority": ("o", "#8C8C8C", 2.2, 0),
+    "New or moved majority": ("s", GREEN, 2.4, 0),
+    "New minority": ("+", VERMILION, 3.4, 0.6),
+    "Copied minority": ("o", VERMILION, 3.6, 0),
+    "Dropped minority": ("x", INK, 3.4, 0.8),
+    "Minority": ("o", BLUE, 3.8, 0.8),
 }
 _VECTOR_POINTS = 5000  # more are drawn as an image, or a PDF would take minutes to open
 
@@ -58,14 +52,12 @@ def plot_placement(
     for axes, sampler in zip(panels, named.values(), strict=True):
         sampled = (sets.X, sets.y) if sampler is None else _sample(sampler, sets, seed)
         kinds = _kinds(sets.X, sets.y, *sampled)
-        for kind, style in _STYLES.items():
+        for kind in _STYLES:
             if len(points := project(kinds[kind])):
-                axes.plot(
-                    *points.T, linestyle="", label=kind, rasterized=len(points) > _VECTOR_POINTS, **style
-                )
+                axes.plot(*points.T, rasterized=len(points) > _VECTOR_POINTS, **_style(kind))
                 shown.add(kind)
     canvas.name_axes(figure, panels, *axis_names)
-    entries = [(_key(style), kind) for kind, style in _STYLES.items() if kind in shown]
+    entries = [(Line2D([], [], **_style(kind, 5.5)), kind) for kind in _STYLES if kind in shown]
     canvas.legend(figure, entries, columns=4 if min(columns, len(named)) > 2 else 3)
     return figure
 
@@ -117,6 +109,7 @@ def _projection(table: Table) -> tuple[Callable[[Floats], Floats], list[str]]:
     return lambda rows: (rows - mean) / sd @ directions[:2].T, names
 
 
-def _key(style: dict[str, Any]) -> Line2D:
-    larger = {"markersize": 5.5, "markeredgewidth": 1.5 * style["markeredgewidth"]}
-    return Line2D([], [], linestyle="", **style | larger)
+def _style(kind: str, size: float | None = None) -> dict[str, Any]:
+    marker, colour, usual, edge = _STYLES[kind]
+    shape = {"marker": marker, "markersize": size or usual, "fillstyle": "none" if edge else "full"}
+    return {"linestyle": "", "color": colour, "markeredgewidth": edge, "label": kind, **shape}

@@ -1,5 +1,6 @@
 """Checks of the arguments that users give to the diversity functions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from simstudy.data.columns import encode_features
 
 def as_points(name: str, given: Any) -> Floats:
     """Rows of finite numbers. A flat list is one column."""
-    points, columns = encode_features(np.reshape(given, (-1, 1)) if np.ndim(given) == 1 else given)
+    listed = isinstance(given, Sequence)
+    flat = all(map(np.isscalar, given)) if listed else np.ndim(given) == 1
+    points, columns = encode_features(np.reshape(given, (-1, 1)) if flat else given)
     unfit = (columns.n_levels > 0) | ~(np.abs(points) < 1e100).all(axis=0)
     if unfit.any():
         raise InputError(

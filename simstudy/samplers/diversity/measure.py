@@ -50,16 +50,18 @@ def thin_by_diversity(X: Any, keep: int, *, theta: float = 1.0, distance: str = 
     points, firsts, _ = _distinct(X)
     keep, everything = whole_number("keep", keep, 1, len(points)), np.arange(len(points))
     space = _thinned(points[firsts], min(keep, len(firsts)), theta, distance)
-    copies = np.setdiff1d(everything, firsts)[: len(points) - keep]
+    copies = np.delete(everything, firsts)[: len(points) - keep]
     removed = np.concatenate([copies, firsts[space.removed]])
     diversities = np.concatenate([np.full(len(copies), space.diversities[0]), space.diversities[1:]])
-    return Thinned(np.setdiff1d(everything, removed), removed, diversities)
+    return Thinned(np.delete(everything, removed), removed, diversities)
 
 
 def _distinct(X: Any) -> tuple[Floats, Integers, Integers]:
     """The points, where each distinct one first stands, and how often. Duplicates make the matrix singular."""
     points = as_points("X", X)
-    _, firsts, copies = np.unique(points, axis=0, return_index=True, return_counts=True)
+    # As bytes, rows sort several times as fast. Adding 0 turns -0 into 0.
+    rows = (points + 0.0).view(f"V{8 * points.shape[1]}")
+    _, firsts, copies = np.unique(rows, return_index=True, return_counts=True)
     if len(firsts) > MOST_POINTS:
         raise InputError(
             f"Diversity inverts a matrix with a row for each point, so it takes at most {MOST_POINTS:,} "
