@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from simstudy.cli import reading
 from simstudy.cli.output import Format, FormatOption, print_frame, print_json, print_table, say
 from simstudy.cli.run import run
 from simstudy.core.errors import InputError
@@ -44,10 +45,16 @@ def check(
     file: Annotated[
         Path | None, typer.Argument(help="A table of yours to use in place of generated ones.")
     ] = None,
-    target: Annotated[str | None, typer.Option(help="The file's column of labels.")] = None,
-    positive: Annotated[str | None, typer.Option(help="The positive class; by default the rarer.")] = None,
-    ignore: Annotated[list[str] | None, typer.Option(help="A column to leave out. May be repeated.")] = None,
-    encoding: Annotated[str, typer.Option(help="The file's encoding.")] = "utf-8",
+    target: reading.Target = None,
+    positive: reading.Positive = None,
+    ignore: reading.Ignore = None,
+    keep: reading.Keep = None,
+    text: reading.Text = None,
+    missing: reading.Missing = None,
+    sheet: reading.Sheet = None,
+    encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    decimal: reading.Decimal = None,
     only: Annotated[
         list[Part] | None, typer.Option(case_sensitive=False, help="A part to run. May be repeated.")
     ] = None,
@@ -72,15 +79,16 @@ def check(
 
     from r_compat.check.comparisons import comparisons
     from r_compat.check.runner import compare, versions
-    from simstudy.data import read_table
 
     if (file is None) != (target is None):
         raise InputError(
             "To check on your own table, give both the file and its column of labels: FILE --target COLUMN."
         )
-    dataset = None
-    if file is not None and target is not None:
-        dataset = read_table(file, target, positive=positive, ignore=ignore or (), encoding=encoding)
+    how = reading.given(
+        target=target, positive=positive, ignore=ignore, keep=keep, text=text, missing=missing
+    )
+    how |= reading.given(sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    dataset = None if file is None else reading.read(file, how)
     seed = secrets.randbelow(10**6) if seed is None else seed
     cases = cases or (100 if dataset is None else 10)
     outcomes = []

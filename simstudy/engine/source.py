@@ -20,9 +20,8 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 def is_installed(file: str) -> bool:
     """Whether a file belongs to Python, an installed package or simstudy, rather than to the user."""
     homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return file.startswith("<frozen") or any(
-        Path(file).is_relative_to(home) for home in [*homes, str(Path(__file__).parents[1])]
-    )
+    homes += [str(Path(__file__).parents[2] / package) for package in ("simstudy", "r_compat")]
+    return file.startswith("<frozen") or any(Path(file).is_relative_to(home) for home in homes)
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:

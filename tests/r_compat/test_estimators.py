@@ -55,6 +55,26 @@ def test_rpart_equals_cart_whatever_the_names(rpart):
     assert theirs.predict_proba(X[:1]).shape == (1, 2)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_cart_prints_as_rpart_does(rpart, seed):
+    rng = np.random.default_rng(seed)
+    n, minsplit = int(rng.choice([12, 60, 400])), int(rng.choice([2, 20]))
+    X = pd.DataFrame(
+        {"dose": rng.normal(size=n) * 10.0 ** rng.integers(-7, 9), "age": rng.integers(20, 90, n) * 1.0}
+    )
+    X["site"] = pd.Categorical(rng.choice(["east", "north", "south", "west"], n))
+    X["stage"] = pd.Categorical(rng.choice(["I", "II", "III"], n), ["I", "II", "III"], ordered=True)
+    y = np.where(
+        (X["stage"] > "I") ^ (X["site"] == "east") ^ (X["dose"] > 0) ^ (rng.random(n) < 0.1), "ill", "no"
+    )
+    X.iloc[: seed % 3] = np.nan
+    printed = RFunction(
+        "function(d, minsplit) paste(capture.output(print(rpart::rpart(y ~ ., d, "
+        "control = rpart::rpart.control(minsplit = minsplit, xval = 0)))), collapse = '\\n')"
+    )(X.assign(y=pd.Categorical(y)), minsplit)
+    assert str(CART(minsplit).fit(X, y)) == printed
+
+
 def test_rpart_takes_three_classes(rpart):
     X, y = np.arange(9.0)[:, None], np.repeat(["c", "a", "b"], 3)
     model = Rpart().fit(X, y)

@@ -41,9 +41,12 @@ def as_text(forest: Forest, classes: np.ndarray) -> str:
     for split in nodes[~nodes["leaf"]].to_dict("records"):
         conditions[2 * split["node"]], conditions[2 * split["node"] + 1] = _conditions(split)
     shares = _common_decimals([*(1 - nodes["probability"]), *nodes["probability"]])
-    width = len(str(nodes["node"].max()))
+    width, loss_width = (len(str(nodes[name].max())) for name in ("node", "loss"))
+    dropped = forest.rows_given - (n := nodes["n"][0])
     lines = [
-        f"n= {nodes['n'][0]} ",
+        f"n={n} ({dropped} observation{'s' * (dropped > 1)} deleted due to missingness)"
+        if dropped
+        else f"n= {n} ",
         "",
         "node), split, n, loss, yval, (yprob)",
         "      * denotes terminal node",
@@ -51,8 +54,9 @@ def as_text(forest: Forest, classes: np.ndarray) -> str:
     ]
     for i, node in enumerate(nodes.to_dict("records")):
         lines.append(
-            f"{'  ' * node['depth']}{node['node']:>{width}}) {conditions[node['node']]} {node['n']} {node['loss']} "
-            f"{node['label']} ({shares[i]} {shares[len(nodes) + i]}) {'*' if node['leaf'] else ' '}"
+            f"{'  ' * node['depth']}{node['node']:>{width}}) {conditions[node['node']]} {node['n']} "
+            f"{node['loss']:>{loss_width}} {node['label']} "
+            f"({shares[i]} {shares[len(nodes) + i]}) {'*' if node['leaf'] else ' '}"
         )
     return "\n".join(lines)
 
@@ -95,5 +99,5 @@ def _conditions(split: dict[Any, Any]) -> list[str]:
 def _common_decimals(values: Sequence[float]) -> list[str]:
     """As R formats a vector: as many decimals as any value needs to show its significant digits."""
     shown = [np.format_float_positional(value, _DIGITS, fractional=False, trim="-") for value in values]
-    decimals = max(len(text.partition(".")[2]) for text in shown)
+    decimals = max(_DIGITS, *(len(text.partition(".")[2]) for text in shown))
     return [f"{value:.{decimals}f}" for value in values]

@@ -27,7 +27,7 @@ class Forest:
     ) -> None:
         if samples.sizes.max() > MOST_ROWS:
             raise InputError(f"A tree takes at most {MOST_ROWS:,} rows, not {samples.sizes.max():,}.")
-        self.columns, self.control = columns, control
+        self.columns, self.control, self.rows_given = columns, control, len(samples.rows)
         self._training = X, y, samples, families
         if columns.has_factors or not self._grow(samples, None):
             self._grow_mixed()
