@@ -42,7 +42,7 @@ def as_text(forest: Forest, classes: np.ndarray) -> str:
         conditions[2 * split["node"]], conditions[2 * split["node"] + 1] = _conditions(split)
     shares = _common_decimals([*(1 - nodes["probability"]), *nodes["probability"]])
     width, loss_width = (len(str(nodes[name].max())) for name in ("node", "loss"))
-    dropped = forest.rows_given - (n := nodes["n"][0])
+    dropped = forest.rows_given - (n := int(nodes["n"][0]))
     lines = [
         f"n={n} ({dropped} observation{'s' * (dropped > 1)} deleted due to missingness)"
         if dropped
