@@ -55,10 +55,10 @@ def against_peer(sizes):
             print(f"{name:12} {f'{n:,} x {p}':>13} {ours:10.4f} {peer:10.4f} {peer / ours:7.1f}", flush=True)
 
 
-def every_sampler(n, p):
+def every_sampler(names, n, p):
     X, y = table(n, p)
     print(f"{'sampler':14} {'seconds':>10} {'peak MB':>8}")
-    for name in samplers.names():
+    for name in names:
         sampler = samplers.get(name, random_state=1)
         taken = seconds(sampler, X, y)
         tracemalloc.start()
@@ -100,12 +100,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--small", action="store_true")
     parser.add_argument("--all", nargs=2, type=int, metavar=("ROWS", "COLUMNS"))
-    parser.add_argument("--keel", nargs="*", metavar="SAMPLER")
+    parser.add_argument("--keel", action="store_true")
+    parser.add_argument("--only", nargs="+", metavar="SAMPLER", help="for --all and --keel")
     arguments = parser.parse_args()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        if arguments.keel is not None:
-            sys.exit(on_keel(arguments.keel or samplers.names() + samplers.modular_names()) > 0)
+        if arguments.keel:
+            sys.exit(on_keel(arguments.only or samplers.names() + samplers.modular_names()) > 0)
         elif arguments.all:
-            every_sampler(*arguments.all)
+            every_sampler(arguments.only or samplers.names(), *arguments.all)
         else:
             against_peer(SIZES[:2] if arguments.small else SIZES)

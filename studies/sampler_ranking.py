@@ -68,7 +68,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="2 replications, and 5 of the modular samplers")
     parser.add_argument("--out", type=Path, help="a folder for the stores and sampler_ranking.csv")
     parser.add_argument("--reps", type=int, default=100)
-    parser.add_argument("--modular-reps", type=int, default=30)
+    parser.add_argument("--modular-reps", type=int, default=20)
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
 

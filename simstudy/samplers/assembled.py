@@ -53,8 +53,9 @@ def assemble(X: Floats, pop: int, thres: float) -> list[Integers]:
     axes: dict[int, Floats | None] = {}
 
     def similar(a: int, b: int) -> bool:
-        for group in {a, b} - axes.keys():
-            axes[group] = principal_axis(X[members[group]])
+        for group in (a, b):
+            if group not in axes:
+                axes[group] = principal_axis(X[members[group]])
         first, second = axes[a], axes[b]
         return first is None or second is None or bool(abs(first @ second) > thres)
 

@@ -139,13 +139,13 @@ def rows_wanted(sets: Sets, proportion: float) -> Integers:
     wanted = np.floor(proportion * np.maximum(majority - minority, 0) * (1 + 1e-14))
     if wanted.max() * sets.X.shape[1] > MOST_NEW_VALUES:
         raise InputError(f"The new rows would hold over {MOST_NEW_VALUES:,} values. Lower proportion.")
-    return wanted.astype(np.int64)  # type: ignore[no-any-return]
+    return wanted.astype(np.int64)
 
 
 def shares(weights: Floats, total: int, rng: np.random.Generator) -> Integers:
     """Whole numbers in proportion to `weights` that sum to `total`, by largest remainder with ties at random."""
     exact = weights / weights.sum() * total
-    counts = exact.astype(np.int64)
+    counts: Integers = exact.astype(np.int64)
     counts[np.lexsort((rng.random(len(exact)), counts - exact))[: total - counts.sum()]] += 1
     return counts
 
