@@ -37,7 +37,7 @@ _HOMES = {
     "replay": "engine",
     "simulate": "engine",
 }
-_ROOMS = ("data", "measures", "models", "report", "samplers", "splitters", "stats", "theory")
+_ROOMS = ("audit", "data", "measures", "models", "report", "samplers", "splitters", "stats", "theory")
 
 
 def __getattr__(name: str) -> Any:
