@@ -8,7 +8,7 @@ from simstudy.core.arrays import Floats, Integers, Rows, Singles
 from simstudy.core.jit import helper, inline
 from simstudy.core.lanes import WIDTH, aligned, larger, load, smaller, spread, store
 
-NETWORK_ROWS = 4096  # beyond this the keys leave the fastest cache, and buckets alone are quicker
+NETWORK_ROWS = 2048  # beyond this the keys leave the fastest cache, and buckets alone are quicker
 _SHORT = 24  # insertion finishes runs up to this long
 _CACHED = 1 << 15  # longer runs are first cut into few buckets, so that the scatter stays in the cache
 _FEW_BUCKETS = 1 << 10

@@ -58,7 +58,7 @@ def cv_bias(
     executor : a `dask.distributed.Client`, to run on a cluster.
     progress : show a progress bar.
     """
-    arms, sources = Arms.parse(model, cv, samplers, measures), as_sources(data, positive, groups)
+    sources, arms = as_sources(data, positive, groups), Arms.parse(model, cv, samplers, measures)
     truth = whole_number("truth", truth, 0 if truth == 0 else 2)
     truth = truth if any(source.generator is not None for source in sources) else 0
     most_folds = [

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
 
+from sklearn.base import BaseEstimator, is_regressor
+
 from simstudy import models, samplers, splitters
 from simstudy.core.errors import InputError, whole_number
 from simstudy.core.naming import look_up
@@ -100,7 +102,8 @@ def _name(item: Any) -> str:
 
 def _model(item: Any) -> Any:
     model = models.get(item) if isinstance(item, str) else item
-    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+    usable = not isinstance(model, type) and hasattr(model, "fit") and hasattr(model, "predict")
+    if not usable or (isinstance(model, BaseEstimator) and is_regressor(model)):
         raise InputError(
             f"{item!r} is no classifier. Give a name, or an object with fit and predict, such as CART()."
         )

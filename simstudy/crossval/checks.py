@@ -13,6 +13,7 @@ from simstudy.crossval.sources import Source
 from simstudy.crossval.summary import CORRECT, INCORRECT
 from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
+from simstudy.models.knn import KNN
 from simstudy.samplers.base import OneByOneSampler, Sampler
 from simstudy.splitters.base import Folds, Splitter
 
@@ -50,7 +51,7 @@ def check_study(source: Source, arms: Arms, truth: int, pooled: bool) -> int:
         try:
             with warnings.catch_warnings(action="ignore"):
                 folds = _count_folds(splitter, table)
-                if isinstance(splitter, Splitter) and not pooled:
+                if isinstance(splitter, Splitter) and source.batches and not pooled:
                     _check_fold_count(table, splitter.n_splits)
                 _check_memory(table, folds, truth)
                 # Another source's next draw may differ from its example in any way.
@@ -95,9 +96,16 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
     folds, training = trial.split(cv)
     table, splitter = trial.source.example, trial.arms.splitters[cv]
     require_both_classes(folds, table.y, pooled)
+    _check_voters(trial.arms, folds)
     for name, sampler in trial.arms.samplers.items():
         if not isinstance(sampler, Sampler):
             continue
+        if hasattr(getattr(splitter, "wrapped", None), "test_fold"):
+            raise InputError(
+                f"Predefined folds are for the given rows, and cannot split what {name} makes of them. "
+                "Give the folds' numbers as groups instead."
+            )
+        sampler.check(training)
         if (fewest := int(training.minority.sizes.min())) < sampler.fewest_minority:
             raise InputError(
                 f"A training part has only {fewest} minority row{'s' * (fewest > 1)}, and {name} needs "
@@ -110,11 +118,21 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
             and not isinstance(sampler, OneByOneSampler)
         ):
             try:
-                trial.lay_out(cv, name, CORRECT)
+                _check_voters(trial.arms, trial.lay_out(cv, name, CORRECT).folds)
                 layout = trial.lay_out(cv, name, INCORRECT)
                 require_both_classes(layout.folds, layout.table.y, pooled)
             except InputError as error:
                 raise InputError(f"with {name}: {error}") from None
+
+
+def _check_voters(arms: Arms, folds: Folds) -> None:
+    fewest = folds.train.sizes.min()
+    for name, model in arms.models.items():
+        if isinstance(model, KNN) and model.n_neighbors > fewest:
+            raise InputError(
+                f"{name} needs {model.n_neighbors} neighbours, but a training part has only {fewest} rows. "
+                "Use more folds or fewer neighbours."
+            )
 
 
 def _more_folds(n_min: int, needed: int) -> str:

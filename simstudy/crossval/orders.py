@@ -15,6 +15,7 @@ from simstudy.crossval.sources import Drawn, Source
 from simstudy.crossval.steps import FittedStep, Step
 from simstudy.crossval.summary import CORRECT
 from simstudy.data.table import Table
+from simstudy.engine.generators import globals_restored, seed_globals
 from simstudy.neighbours import FACTOR, NUMERIC, nearest
 from simstudy.samplers.base import Sampler, whole_tables
 from simstudy.samplers.recipes import UNKNOWN, Samples, Sets
@@ -50,9 +51,12 @@ class Replications:
 
     @cached_property
     def drawn(self) -> Drawn:
-        return self.source.draw(
-            (self.streams.generator(rep, "data") for rep in self.reps), len(self.reps), self.truth
-        )
+        rngs = (self.streams.generator(rep, "data") for rep in self.reps)
+        if self.source.batches:
+            return self.source.draw(rngs, len(self.reps), self.truth)
+        with globals_restored():  # a user's source may draw from numpy.random, as make_classification does
+            seed_globals(self.streams, self.reps[0], "global/data")
+            return self.source.draw(rngs, 1, self.truth)
 
     def draws(self, purpose: str, firsts: Integers) -> Draws:
         first, generator = self.reps.start, self.streams.generator

@@ -10,10 +10,13 @@ import numpy as np
 from simstudy.core.arrays import Floats, Labels
 from simstudy.core.errors import InputError
 from simstudy.core.parts import Parts
+from simstudy.core.streams import Streams
+from simstudy.data.clustered import ClusteredGaussian
 from simstudy.data.dataset import Dataset
 from simstudy.data.labels import encode_labels
 from simstudy.data.table import Table, as_table
 from simstudy.engine import fingerprint
+from simstudy.engine.generators import globals_restored, seed_globals
 
 _RESULT_COLUMNS = {
     *(
@@ -89,7 +92,7 @@ class Source:
         )
 
     def _draw_users(self, rng: np.random.Generator, truth: int) -> Drawn:
-        own_truth = truth and hasattr(self.generator, "draw_with_truth")
+        own_truth = truth and _has_own_truth(self.generator)
         X, y, *fresh = self.generator.draw_with_truth(rng, truth) if own_truth else self.generator.draw(rng)
         table = as_table(X, y, positive=self.example.classes.positive)
         if not truth:
@@ -100,6 +103,14 @@ class Source:
         fresh_X = np.concatenate([table.columns.encode(X) for X, _ in pieces])
         fresh_y, _ = encode_labels(np.concatenate([np.asarray(y) for _, y in pieces]), table.classes.positive)
         return Drawn(table, Parts.runs([len(table.y)]), (fresh_X, fresh_y, Parts.runs([len(fresh_y)])))
+
+
+def _has_own_truth(generator: Any) -> bool:
+    """Not if a subclass changed `draw` and left `draw_with_truth` as it was."""
+    defining = (
+        names for kind in type(generator).__mro__ if {"draw", "draw_with_truth"} & set(names := vars(kind))
+    )
+    return "draw_with_truth" in next(defining, dir(generator))
 
 
 def as_sources(data: Any, positive: Any, groups: Any) -> list[Source]:
@@ -138,7 +149,7 @@ def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
         return _fixed(name or "table", as_table(*data, positive=positive, groups=groups))
     if isinstance(data, type) or not hasattr(data, "draw"):
         raise InputError(
-            f"A {type(data).__name__} is no source of data. Give NullGaussian(...), (X, y), "
+            f"A {type(data).__name__} is no source of data. Give NullGaussian(...), the pair (X, y) in brackets, "
             "read_table(path, target=...), or an object with draw(rng)."
         )
     if groups is not None:
@@ -154,8 +165,23 @@ def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
         raise InputError(
             f"In {identity['source']} the positive class is the minority, 1. Leave positive out."
         )
-    example = as_table(*data.draw(np.random.default_rng(0)), positive=1 if source.batches else positive)
-    return replace(source, example=example)
+    if not _has_own_truth(data) and isinstance(data, ClusteredGaussian):
+        raise InputError(
+            "Each draw has new clusters, so a subclass with its own draw needs its own draw_with_truth."
+        )
+    return replace(source, example=_example(data, 1 if source.batches else positive))
+
+
+def _example(generator: Any, positive: Any) -> Table:
+    """One draw. Class counts may be random, so the rarer class is judged from several."""
+    streams = Streams(0, {})
+    with globals_restored():
+        seed_globals(streams, 0)
+        X, y = generator.draw(rng := streams.generator(0, "example"))
+        if positive is None:
+            labels = [y, *(generator.draw(rng)[1] for _ in range(min(5000 // max(len(y), 1), 20)))]
+            positive = encode_labels(np.concatenate(labels))[1].positive
+    return as_table(X, y, positive=positive)
 
 
 def _fixed(name: str, table: Table) -> Source:

@@ -14,6 +14,7 @@ from simstudy.crossval.sources import Source
 from simstudy.crossval.steps import Step
 from simstudy.engine import Block, Condition, fingerprint
 from simstudy.engine.generators import globals_restored
+from simstudy.measures.own import OwnMeasure
 
 # Raise this whenever a change alters any result for a given seed, so that old stores are not extended.
 ALGORITHM = 1
@@ -35,12 +36,16 @@ class BiasStudy:
         return [source.condition for source in self.sources]
 
     def settings(self) -> dict[str, Any]:
+        own = {
+            name: item.function for name, item in self.arms.measures.items() if isinstance(item, OwnMeasure)
+        }
         return {
             "algorithm": ALGORITHM,
             "model": _describe(self.arms.models),
             "cv": _describe(self.arms.splitters),
             "samplers": _describe(self.arms.samplers),
             "measures": list(self.arms.measures),
+            **({"own_measures": _describe(own)} if own else {}),
             "truth": self.truth,
             "pooled": self.pooled,
         }

@@ -37,6 +37,10 @@ class OwnMeasure:
                 "A measure takes the true labels, then one or more arguments named predicted, scores or "
                 f"probabilities, as in f(y, predicted). This one has ({', '.join(names)}) after the first."
             )
+        if (
+            getattr(function, "__name__", "") == "log_loss"
+        ):  # scikit-learn long called its probabilities y_pred
+            names = ["probabilities"]
         return cls(function, tuple(_WANTS[name] for name in names))
 
     def __call__(self, tally: Tally) -> Floats:

@@ -29,7 +29,10 @@ class ForeignFits:
         scores, positives = [], []
         for (fit, present), part in zip(self._fits, rows, strict=True):
             given = present(X[part])
-            positives.append(np.asarray(fit.predict(given)) == 1)
+            predicted = np.asarray(fit.predict(given))
+            if not ((predicted == 0) | (predicted == 1)).all():
+                raise ValueError("The model's predict must give the labels that it was fitted to, 0 and 1.")
+            positives.append(predicted == 1)
             if hasattr(fit, "predict_proba"):
                 scores.append(np.asarray(fit.predict_proba(given))[:, 1])
             else:

@@ -58,10 +58,18 @@ def _picks_columns(step: Any) -> bool:
 
 
 def _takes_factors(model: Any) -> bool:
-    return any(
-        _picks_columns(step) or get_tags(step).input_tags.categorical or get_tags(step).input_tags.string
-        for step in _steps(model)
-    )
+    """Whether they reach an encoder, or the end, without meeting a step that needs numbers."""
+    for step in _steps(model):
+        takes = get_tags(step).input_tags
+        if _picks_columns(step) or (
+            takes.categorical and hasattr(step, "transform") and len(_steps(step)) == 1
+        ):
+            return True
+        if len(_steps(step)) == 1 and not (
+            takes.categorical or takes.string or hasattr(step, "missing_values")
+        ):
+            return False
+    return bool(_steps(model))
 
 
 def _takes_missing(model: Any) -> bool:

@@ -64,8 +64,12 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         _list_folds(
             sets.rows, sets.starts, dealt, self.n_splits, train.rows, train.starts, test.rows, test.starts
         )
-        trimmed = (Parts(parts.rows[: parts.starts[-1]], parts.starts) for parts in (train, test))
-        return Folds(next(trimmed), next(trimmed), np.arange(len(sets) + 1) * per_set)
+        train, test = (Parts(parts.rows[: parts.starts[-1]], parts.starts) for parts in (train, test))
+        firsts, kept = np.arange(len(sets) + 1) * per_set, np.flatnonzero(test.sizes)
+        if len(kept) == len(test):
+            return Folds(train, test, firsts)
+        # A small sample can have fewer rows than there are folds.
+        return Folds(train.take(kept), test.take(kept), np.searchsorted(kept, firsts))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Integers, Integers]]:
         """Yield the positions of the training and the test rows of each fold."""

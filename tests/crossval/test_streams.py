@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE
+from sklearn.datasets import make_classification
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import ExtraTreeClassifier
 
@@ -83,6 +84,26 @@ def test_a_sampler_that_uses_the_global_generator_repeats_and_leaves_it_alone():
         run(samplers=Careless(), measures="auc")
     )
     np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
+
+
+def test_a_source_that_uses_the_global_generator_gives_a_new_table_each_time():
+    class Careless:
+        def draw(self, rng):
+            return make_classification(60, 4, weights=[0.7])
+
+    def truths():
+        return estimates(
+            run(Careless(), samplers="none", model="naive-bayes", measures="brier"), "order == 'truth'"
+        )
+
+    assert len(set(truths())) == 6
+    assert truths() == truths()
+
+
+def test_a_store_refuses_a_changed_measure(tmp_path):
+    run(store=tmp_path, samplers="none", measures={"cost": lambda y, predicted: 1})
+    with pytest.raises(simstudy.InputError, match="cost"):
+        run(store=tmp_path, samplers="none", measures={"cost": lambda y, predicted: 100})
 
 
 def test_workers_change_nothing(monkeypatch):

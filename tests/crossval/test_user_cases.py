@@ -8,14 +8,14 @@ from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from simstudy import InputError, StudyWarning, cv_bias
 from simstudy.data import NullGaussian
-from simstudy.models import CART
+from simstudy.models import CART, KNN
 
 
 def line(n, positives):
@@ -181,7 +181,14 @@ def messy():
 
 
 @pytest.mark.parametrize(
-    "model", ["cart", "knn", make_pipeline(StandardScaler(), LogisticRegression())], ids=str
+    "model",
+    [
+        "cart",
+        "knn",
+        make_pipeline(StandardScaler(), LogisticRegression()),
+        make_pipeline(StandardScaler(), KNN()),
+    ],
+    ids=str,
 )
 @pytest.mark.filterwarnings("ignore:Pipeline does not take")
 def test_text_and_empty_cells_work_with_every_kind_of_model(messy, model):
@@ -200,6 +207,27 @@ def test_a_pipeline_that_names_columns_gets_them(messy):
 def test_a_foreign_sampler_that_cannot_take_the_table_names_the_columns(messy):
     with pytest.warns(StudyWarning, match=r"text in 'site' and missing values in 'dose' \(\d+\)"):
         cv_bias(messy, [SMOTE()], reps=1, seed=1)
+
+
+def test_a_sampler_that_cannot_take_the_table_is_refused_before_any_fit(messy):
+    with pytest.raises(InputError, match="'site'"):
+        cv_bias(messy, ["ccr"])
+
+
+def test_a_sample_may_have_fewer_rows_than_there_are_folds():
+    results = cv_bias(
+        NullGaussian(40, 2, 0.2), "under", model="naive-bayes", cv=20, pooled=True, truth=0, reps=2
+    )
+    assert results.table["estimate"].notna().all()
+
+
+def test_a_subclass_that_changes_the_draw_changes_the_truth():
+    class Apart(NullGaussian):
+        def draw(self, rng):
+            X, y = super().draw(rng)
+            return X + 20 * y[:, None], y
+
+    assert figure(cv_bias(Apart(), "none", truth=100, reps=2, seed=1), "auc", "truth", "none")["mean"] == 1
 
 
 def test_a_users_own_source_has_a_truth():
@@ -223,6 +251,10 @@ def test_a_users_own_source_has_a_truth():
         ({"samplers": [make_sampling_pipeline(StandardScaler(), SMOTE())]}, "samplers alone"),
         ({"model": CART}, "no classifier"),
         ({"model": CART(cp=-1)}, "cp must be"),
+        ({"model": LinearRegression()}, "no classifier"),
+        ({"model": KNN(11), "cv": 2}, "with under: knn needs 11 neighbours"),
+        ({"cv": PredefinedSplit(np.arange(100) % 2)}, "Predefined folds"),
+        ({"data": np.ones((9, 2)), "samplers": np.arange(9) < 3}, "in brackets"),
         ({"cv": 1}, "at least 2"),
         ({"measures": ["roc"]}, "no measure named"),
         ({"truth": 10**10}, "GB"),

@@ -8,7 +8,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from simstudy import InputError
-from simstudy.models import CART, KNN
+from simstudy.models import CART, KNN, get
 
 
 def term(count, size):
@@ -111,6 +111,19 @@ def test_a_large_table_with_many_small_nodes():
     X = rng.normal(size=(40_000, 2))
     y = (np.sin(9 * X[:, 0]) * X[:, 1] + rng.normal(0, 0.05, 40_000) > 0).astype(int)
     assert as_plain(CART(cp=0).fit(X, y)) == PlainTree(X, y, 0, 2, 1).nodes
+
+
+def test_a_wide_and_long_table():
+    rng = np.random.default_rng(2)
+    X = rng.normal(size=(5000, 60))
+    y = (X[:, 0] + X[:, 59] ** 2 + rng.normal(size=5000) > 1).astype(int)
+    assert as_plain(CART(cp=0.03).fit(X, y)) == PlainTree(X, y, 0.03, 2, 1).nodes
+
+
+def test_an_unpruned_tree_separates_adjacent_doubles():
+    X = [[1.0], [1 + 2**-52]]
+    tree = get("gini-tree").fit(X, [0, 1])
+    assert (tree.get_n_leaves(), tree.predict(X).tolist()) == (2, [0, 1])
 
 
 def test_a_value_missing_only_at_prediction_follows_a_surrogate():

@@ -14,10 +14,11 @@ from simstudy.models.tree.workspace import Workspace
 # A child gets a frame of its own if it has at most this share of a large frame, and may grow many nodes.
 # With 30 levels, such frames together stay smaller than the first.
 _SPARSE, _LARGE_FRAME, _MANY_NODES = 1 / 32, 512, 16
+_CACHED_CELLS = 30_000  # entries times groups of columns
 
 
 @inline
-def place_cut(split: Record, position: int, visit: Record, space: Workspace) -> int:
+def place_cut(split: Record, position: int, visit: Record, unpruned: bool, space: Workspace) -> int:
     """Cut midway between the node's values around `position`, and return the first position not below it."""
     values, entries = space.ranking.values[split["column"]], space.ranking.entries[split["column"]]
     while values[position + 1] == values[position]:
@@ -28,7 +29,10 @@ def place_cut(split: Record, position: int, visit: Record, space: Workspace) -> 
     while space.owners[entries[edge]] != visit["owner"]:
         edge += 1
     split["cut"] = (values[position] + values[edge]) / 2
-    # Rounding can put the cut on the lower value, and overflow beyond either.
+    # Rounding can put the cut on the lower value, and overflow beyond either. rpart lets it, and prunes a child
+    # that is left empty; without pruning it would split off empty children for ever.
+    if unpruned and not values[position] < split["cut"] <= values[edge]:
+        split["cut"] = values[edge]
     while edge > visit["first"] and values[edge - 1] >= split["cut"]:
         edge -= 1
     end = visit["first"] + space.ranking.known[visit["frame"], split["column"]]
@@ -58,6 +62,12 @@ def hand_over(
 ) -> None:
     """Prepare those of the two children that may grow."""
     small_grows, large_grows = grows
+    groups = len(space.ranking.cells)
+    if groups * small["size"] > _CACHED_CELLS and 4 * groups * len(moved) > small["size"]:
+        count = 0  # list them in the order of memory, which is read twice as fast
+        for entry in range(small["first"], small["first"] + small["size"]):
+            space.moved[count] = entry
+            count += 1 if space.owners[entry] == small["owner"] else 0
     sparse = small["size"] > _LARGE_FRAME and len(moved) <= _SPARSE * small["size"]
     reframe = small_grows and sparse and min(small["risk"], small["bound"]) > _MANY_NODES * alpha
     by_subtraction = small_grows and not reframe and len(moved) > bin_count(small["size"]) // 2

@@ -186,7 +186,7 @@ def _split(
     small_side = best["below"] if few_below else -best["below"]
     count, staying = 0, 0
     if not ranking.unordered[column]:
-        edge = place_cut(split, best["position"], visit, space)
+        edge = place_cut(split, best["position"], visit, control.cp < 0, space)
         entries = ranking.entries[column][first:edge] if few_below else ranking.entries[column][edge:end]
         count = collect(entries, visit["owner"], space.owners, space.moved)
     if mixed is not None:

@@ -14,6 +14,7 @@ from simstudy.core.sorting import NETWORK_ROWS, SortSpace, order_roughly, sort_b
 # A histogram is [group of WIDTH columns, bin, class, column], and a row's cell is its offset in a group.
 BIN_CELLS = 2 * WIDTH
 _BIN_COST = 8  # a frame of m entries has up to sqrt(8 m) bins
+_TILE = 32  # rows of a large frame that are turned into columns together, while they are in the cache
 _MOST_BINS = 4000  # so that a cell fits 16 bits
 
 
@@ -71,6 +72,12 @@ def rank_frame(X: Floats, first: int, size: int, known: Integers, ranking: Ranki
     shift, missing_cell = bin_shift(size), (bin_count(size) - 1) * BIN_CELLS
     rows, keys, complete = ranking.row[first : first + size], ranking.sort_space.keys, True
     small, mask = size <= NETWORK_ROWS, 0
+    for start in range(0, 0 if small else size, _TILE):
+        tile = rows[start : start + _TILE]
+        for column in range(X.shape[1]):
+            values = ranking.values[column][first + start :]
+            for i in range(len(tile)):
+                values[i] = X[tile[i], column]
     for column in range(X.shape[1]):
         lane, given = column % WIDTH, X[:, column]
         values = ranking.values[column][first : first + size]
@@ -78,12 +85,6 @@ def rank_frame(X: Floats, first: int, size: int, known: Integers, ranking: Ranki
         cells = ranking.cells[column // WIDTH][:, lane]
         if lane == 0 and small:
             mask = order_roughly(X, rows, column, keys)
-        elif lane == 0:  # one pass over the rows serves the columns that share their cache lines
-            block = ranking.values[column : column + WIDTH, first:]
-            for i in range(size):
-                row = X[rows[i]][column:]
-                for j in range(len(block)):
-                    block[j, i] = row[j]
         count, largest = 0, -1.0 if ranking.unordered[column] else np.inf
         for i in range(size):
             place = np.uint32(int(keys[np.uint32(i * WIDTH + lane)]) & mask if small else i)
