@@ -194,7 +194,7 @@ def _predictors(raw: Raw, typist: Typist, used: list[int], kept: set[int], texts
 
 
 def _is_empty(values: Any) -> bool:
-    return bool(np.all(pd.isna(values[:1])) and np.all(pd.isna(values)))
+    return bool(pd.isna(values[:1])[0] and pd.isna(values).all())
 
 
 def _refuse_dates(name: str, values: Any) -> None:
@@ -231,4 +231,7 @@ def _frame(raw: Raw, columns: dict[int, Any]) -> pd.DataFrame:
         names = [
             f"{name} ({j + 1})" if name in shared else name for j, name in zip(columns, names, strict=True)
         ]
+    # pandas takes 20 microseconds for each separate column, which is most of the time on a wide table.
+    if {values.dtype for values in columns.values()} in ({np.dtype(np.float64)}, {np.dtype(np.int64)}):
+        return pd.DataFrame(np.array(list(columns.values())).T, columns=names, copy=False)
     return pd.DataFrame(columns).set_axis(names, axis="columns")

@@ -1,6 +1,7 @@
 """Columns that name rows. A table sorted by class gives its labels away through them."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ def names_a_unit(name: str) -> bool:
     return _NAMES_A_UNIT.fullmatch(_letters(name)) is not None
 
 
+@lru_cache(maxsize=1)  # asked twice of each column
 def may_identify(name: str) -> bool:
     """Whether the name hints at an identifier, so that the values must decide."""
     words = _WORDS.findall(name) or [""]

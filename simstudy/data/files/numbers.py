@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _PROBED_CELLS = 16
+_AS_FLOATS = pc.CastOptions(pa.float64())
 _CURRENCY = "[$€£¥]"
 _GAP = "[ \u00a0\u202f]"
 _GROUPING = " \u00a0\u202f'\u2019"
@@ -31,13 +32,12 @@ def plain_numbers(cells: Any) -> np.ndarray | None:
     """The cells as numbers if all are written as programs write them: integers if all are, else floats."""
     try:
         # pyarrow is slow to fail, as it words an error for every cell.
-        probed = [cell for cell in cells[:_PROBED_CELLS].to_pylist() if cell is not None]
-        for cell in probed:
-            float(cell)
-        numbers: np.ndarray = cells.cast(pa.float64()).to_numpy()
+        probed = [cell for cell in cells.slice(0, _PROBED_CELLS).to_pylist() if cell is not None]
+        list(map(float, probed))
+        numbers: np.ndarray = pc.call_function("cast", [cells], _AS_FLOATS).to_numpy()
     except ValueError:
         return None
-    if not all(cell.lstrip("+-").isdigit() for cell in probed) or not np.all(numbers == np.floor(numbers)):
+    if not all(cell.lstrip("+-").isdigit() for cell in probed) or not (numbers == np.floor(numbers)).all():
         return numbers
     if np.abs(numbers).max() < 2**53:
         return numbers.astype(np.int64)
