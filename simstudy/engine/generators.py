@@ -1,7 +1,7 @@
 """Random generators other than a replication's own: the process's global ones, and those a trial holds."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,10 +26,6 @@ def seed_globals(streams: Streams, rep: int, purpose: str = "global") -> None:
     random.seed(int(words[2]) << 64 | int(words[3]))
 
 
-def global_state() -> list[Any]:
-    return [state_of(generator) for generator in _GLOBALS.values()]
-
-
 def state_of(generator: Any) -> Any:
     """A value that changes when the generator is drawn from or spawns."""
     if isinstance(generator, random.SystemRandom):
@@ -49,11 +45,11 @@ def _comparable(state: Any) -> Any:
 
 
 @contextmanager
-def globals_restored() -> Iterator[None]:
-    """Leave the global generators as the user had them."""
+def globals_restored() -> Iterator[Callable[[], bool]]:
+    """Leave the global generators as the user had them. Gives a test of whether they have moved meanwhile."""
     python, numpy = random.getstate(), _GLOBALS["numpy.random"].get_state(legacy=False)
     try:
-        yield
+        yield lambda: random.getstate() != python or state_of(_GLOBALS["numpy.random"]) != _comparable(numpy)
     finally:
         random.setstate(python)
         _GLOBALS["numpy.random"].set_state(numpy)

@@ -83,7 +83,9 @@ class Plan:
             size = 1
             if track.seconds_per_rep is not None:
                 affordable = int(seconds / track.seconds_per_rep)
-                size = max(1, min(affordable, FASTEST_GROWTH * track.largest_timed, LARGEST_BLOCK))
+                # Among many conditions, even a misjudged block is a small part of the run.
+                trusted = max(FASTEST_GROWTH * track.largest_timed, len(self._tracks))
+                size = max(1, min(affordable, trusted, LARGEST_BLOCK))
             gap = track.waiting[0]
             size = min(size, track.limit + 1 - gap.start)
             track.waiting[:1] = [gap[size:]] if gap[size:] else []

@@ -58,10 +58,9 @@ class TrialStudy:
         # of quick ones goes without until one turns out to have used them; that block is run again.
         seeded = self._uses_globals or len(reps) == 1
         held = list(map(generators.state_of, self._held_generators))
-        with generators.globals_restored():
-            before = None if seeded else generators.global_state()
+        with generators.globals_restored() as have_moved:
             block, done = self._run(condition, reps, seed, seeded)
-            spoiled = not seeded and generators.global_state() != before
+            spoiled = not seeded and have_moved()
         if held != list(map(generators.state_of, self._held_generators)):
             raise InputError(
                 "The trial draws from a random generator that was made outside it, so every worker would "
