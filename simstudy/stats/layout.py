@@ -24,6 +24,10 @@ from simstudy.stats.columns import (
 MAX_EMPTY_SLOTS = 100_000_000
 
 
+class RepeatedRows(InputError):
+    """Two rows claim one method's slot."""
+
+
 class Moments(NamedTuple):
     """Count, mean and sample variance of the values that are present; NaN where there are too few."""
 
@@ -126,7 +130,7 @@ class Layout:
         cure = (
             f"Add {', '.join(map(str, lacking))} to by." if lacking else "Drop repeated rows, or set method."
         )
-        raise InputError(f"The table has several rows with {where}. {cure}")
+        raise RepeatedRows(f"The table has several rows with {where}. {cure}")
 
     def wide(self, argument: str, name: str) -> Floats:
         """A column as methods by slots, NaN where there is no usable value."""
@@ -145,7 +149,8 @@ class Layout:
 
     def sum(self, values: NDArray[Any]) -> Floats:
         """Add up each scenario's slots."""
-        return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float64)
+        dtype = np.uint32 if values.dtype == np.bool_ else np.float64  # flags add up faster as integers
+        return np.add.reduceat(values, self.starts, axis=-1, dtype=dtype).astype(np.float64, copy=False)
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
         """Repeat each scenario's value over its slots."""

@@ -87,8 +87,9 @@ def _of_estimates(runs: Replications, spread: Moments) -> Measures:
     }
     if runs.true is not None:
         error = runs.estimate - runs.true
-        for stat, values in (("bias", error), ("rbias", error / runs.true), ("mse", error * error)):
-            moments = layout.moments(values)
+        errors = {"bias": layout.moments(error), "rbias": layout.moments(error / runs.true)}
+        error *= error
+        for stat, moments in (errors | {"mse": layout.moments(error)}).items():
             # A true value of zero in any replication leaves the relative bias undefined.
             whole = np.where(moments.n == spread.n, 1, np.nan)
             found[stat] = (moments.mean * whole, moments.mcse * whole)
@@ -127,14 +128,23 @@ def _share(layout: Layout, hits: Flags, usable: Flags) -> tuple[Floats, Floats]:
 
 def _precision_gain(runs: Replications, spread: Moments, ref: int, paired: bool) -> tuple[Floats, Floats]:
     layout, ratio = runs.layout, spread.var[ref] / spread.var
-    # Adding zero times the other side keeps only the replications that are usable in both.
-    own, other = runs.estimate + 0 * runs.estimate[ref], runs.estimate[ref] + 0 * runs.estimate
-    first, second = layout.moments(own), layout.moments(other)
-    product = layout.moments((own - layout.spread(first.mean)) * (other - layout.spread(second.mean)))
-    correlation = product.mean * product.n / (product.n - 1) / np.sqrt(first.var * second.var)
-    correlation[ref] = 1
+    correlation = np.ones_like(ratio)
+    for line, estimate in enumerate(runs.estimate):
+        if line != ref:
+            correlation[line] = _correlation(layout, estimate, runs.estimate[ref])
     mcse = 200 * ratio * np.sqrt(np.maximum(1 - correlation**2, 0) / (spread.n - 1))
     return 100 * (ratio - 1), mcse if paired else np.full_like(mcse, np.nan)
+
+
+def _correlation(layout: Layout, one: Floats, other: Floats) -> Floats:
+    # Adding zero times the other side keeps only the replications that are usable in both.
+    one, other = one + 0 * other, other + 0 * one
+    first, second = layout.moments(one), layout.moments(other)
+    one -= layout.spread(first.mean)
+    other -= layout.spread(second.mean)
+    one *= other
+    product = layout.moments(one)
+    return product.mean * product.n / (product.n - 1) / np.sqrt(first.var * second.var)
 
 
 def _medians(layout: Layout, values: Floats) -> Floats:

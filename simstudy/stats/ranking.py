@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from simstudy.core.arrays import Floats
 from simstudy.core.errors import InputError
 from simstudy.stats.columns import Names, as_list, group_codes, numbers, probability, require
-from simstudy.stats.layout import Layout
+from simstudy.stats.layout import Layout, RepeatedRows
 from simstudy.stats.ranks import sorted_ranks
 
 
@@ -56,21 +57,21 @@ def friedman(
     `average`, a method's rows in a block are averaged first. That suits rows which share a data set, and so
     are dependent.
     """
-    from scikit_posthocs import posthoc_nemenyi_friedman
-    from scipy.stats import chi2
+    from scipy.special import chdtrc
 
     require(table, "block", block)
     require(table, "method", method)
-    keys = pd.DataFrame({"method": table[method].array, "block": group_codes(table, as_list(block))[0]})
-    rows = keys.assign(value=numbers(table, "value", value))
+    blocks, values = group_codes(table, as_list(block))[0], numbers(table, "value", value)
+    rows = pd.DataFrame({"method": table[method].array, "block": blocks, "value": values}, copy=False)
     if average:
         rows = rows.groupby(["method", "block"], observed=True).mean().reset_index()
-    elif group_codes(keys, ["method", "block"])[1] < len(keys):
+    try:
+        layout = Layout(rows, by=[], method="method", rep="block", outputs=["value"])
+    except RepeatedRows:
         raise InputError(
             f"A method has several rows in one block of {', '.join(as_list(block))}. "
             "Name more columns in block, or set average=True."
-        )
-    layout = Layout(rows, by=[], method="method", rep="block", outputs=["value"])
+        ) from None
     scores = layout.wide("value", "value")
     scores = scores.compress(~np.isnan(scores).any(axis=0), axis=1).T
     n, k = scores.shape
@@ -80,25 +81,38 @@ def friedman(
         )
     order, in_order, ties = sorted_ranks(-scores if higher_is_better else scores)
     ranks = np.empty_like(in_order)
-    np.put_along_axis(ranks, order, in_order, axis=1)
-    mean = ranks.mean(axis=0)
+    order += np.arange(0, n * k, k)[:, None]
+    ranks.reshape(-1)[order.reshape(-1)] = in_order.reshape(-1)
+    mean = np.ones(n) @ ranks / n  # a sum of halves is exact in any order
+    sd = ranks.std(axis=0, ddof=1, mean=mean[None])
     untied = 1 - ties.sum() / (n * k * (k * k - 1))
     statistic = 12 * n / (k * (k + 1)) * ((mean - (k + 1) / 2) ** 2).sum() / untied if untied > 0 else 0.0
     q = _range_quantile(probability("alpha", alpha), k) / np.sqrt(2)
 
     names = pd.Index(layout.methods["method"].tolist())
-    summary = pd.DataFrame({method: names, "mean_rank": mean, "mcse": ranks.std(axis=0, ddof=1) / np.sqrt(n)})
+    summary = pd.DataFrame({method: names, "mean_rank": mean, "mcse": sd / np.sqrt(n)})
     return Ranking(
         statistic=float(statistic),
         df=k - 1,
-        p=float(chi2.sf(statistic, k - 1)),
+        p=float(chdtrc(k - 1, statistic)),
         blocks=n,
         dropped=int(layout.sizes[0]) - n,
         alpha=alpha,
         critical_difference=float(q * np.sqrt(k * (k + 1) / (6 * n))),
         ranks=summary.sort_values("mean_rank", kind="stable", ignore_index=True),
-        nemenyi=pd.DataFrame(posthoc_nemenyi_friedman(ranks).to_numpy(), index=names, columns=names),
+        nemenyi=pd.DataFrame(_nemenyi(mean, n), index=names, columns=names),
     )
+
+
+def _nemenyi(mean_ranks: Floats, blocks: int) -> Floats:
+    from scipy.stats import studentized_range
+
+    k = len(mean_ranks)
+    gaps = np.abs(mean_ranks[:, None] - mean_ranks) / np.sqrt(k * (k + 1) / (6 * blocks))
+    # Each p-value is a numerical integral, so equal gaps share one.
+    distinct, at = np.unique(gaps, return_inverse=True)
+    p: Floats = studentized_range.sf(distinct * np.sqrt(2), k, np.inf)[at].reshape(k, k)
+    return p
 
 
 @cache

@@ -77,7 +77,7 @@ def replications(
             raise InputError(f"{ci[0]!r} exceeds {ci[1]!r} in some rows. Name the lower limit first in ci.")
     elif errors is not None:
         margin = errors * critical_value(layout, "df", df, level)
-        low, high = estimates - margin, estimates + margin
+        low, high = estimates - margin, np.add(estimates, margin, out=margin)
     return Replications(layout, estimates, errors, truth, low, high)
 
 

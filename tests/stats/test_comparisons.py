@@ -140,3 +140,13 @@ def test_bad_input_names_its_cause():
         rank_tests(scores(), test="t")
     with pytest.raises(InputError, match="result of rank_tests"):
         win_counts(scores())
+
+
+def test_nemenyi_equals_scikit_posthocs_on_tied_scores():
+    from scikit_posthocs import posthoc_nemenyi_friedman
+
+    scores = np.random.default_rng(3).integers(0, 6, (25, 5)) + np.arange(5) // 2
+    table = (
+        pd.DataFrame(scores).reset_index(names="rep").melt("rep", var_name="method", value_name="estimate")
+    )
+    np.testing.assert_allclose(friedman(table).nemenyi, posthoc_nemenyi_friedman(scores), rtol=1e-12)
