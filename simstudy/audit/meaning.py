@@ -17,7 +17,6 @@ BLIND = (
     "models. Nor does it see rows whose parents were all removed, or most columns transformed non-linearly "
     "after sampling."
 )
-MOSTLY_SEEN = 0.5
 _SHOWN_COLUMNS = 5
 
 
@@ -81,7 +80,7 @@ def caveats(audit: "Audit") -> list[str]:
 
 def _observations(audit: "Audit") -> Iterator[str]:
     lineage, table, split = audit.lineage, audit.table, audit.split
-    if lineage.interpolated.any() and audit.planted.synthetic_seen < MOSTLY_SEEN:
+    if lineage.interpolated.any() and not audit.planted.synthetic_visible:
         yield (
             f"The list is likely to be incomplete: at this table's precision only "
             f"{audit.planted.synthetic_seen:.0%} of planted rows were seen beyond doubt."

@@ -8,7 +8,7 @@ import numpy as np
 
 from simstudy.audit.findings import Audit
 from simstudy.audit.lineage import trace
-from simstudy.audit.meaning import MOSTLY_SEEN, rows
+from simstudy.audit.meaning import rows
 from simstudy.audit.orphans import has_orphans
 from simstudy.audit.planting import smote_rows
 from simstudy.audit.precision import Precision
@@ -146,11 +146,8 @@ def _evident_refusal(audit: Audit) -> str | None:
         return "no derived rows were found, so there is nothing to remove."
     if audit.counts["real"].min() < 2:
         return "a class would be left with one row."
-    if lineage.interpolated.any():
-        blind = audit.planted.synthetic_seen < MOSTLY_SEEN
-    else:
-        blind = not audit.planted.synthetic_visible and not replicas_did_the_balancing(lineage.copies, y)
-    if blind:
+    only_replicas = not lineage.interpolated.any() and replicas_did_the_balancing(lineage.copies, y)
+    if not audit.planted.synthetic_visible and not only_replicas:
         return (
             f"at this table's precision only {audit.planted.synthetic_seen:.0%} of planted interpolated rows "
             "are seen, so it may be partial. Ask for the table as it was before sampling, or with more digits."
