@@ -13,7 +13,14 @@ import pyarrow.compute as pc
 
 from simstudy.core.errors import InputError
 from simstudy.data.columns import MOST_NUMBER_LEVELS, level_order
-from simstudy.data.files.numbers import OTHER_MARK, evident_marks, fits, plain_numbers, written_numbers
+from simstudy.data.files.numbers import (
+    OTHER_MARK,
+    all_fit,
+    evident_marks,
+    fits,
+    plain_numbers,
+    written_numbers,
+)
 from simstudy.data.files.raw import Options, Raw, listing
 
 # As R, Excel, SPSS, SAS, Stata, pandas, databases and the UCI repository write it.
@@ -22,8 +29,9 @@ MISSING = ("NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "<NA>", "\\N", ".
 _MISSING_NUMBERS = ("na", "n.a.", "null", "NULL", "Null", "missing", "Missing", "MISSING", "#NV")
 _MEASUREMENT = r"^([<>≤≥~]=? ?)?[-+]?\d+([.,]\d+)* ?[-\pL°/*]{0,6}$|^(\D{1,8} )?-?\d+[.,]\d+\D{0,12}$"
 _SPREADSHEET_ERROR = r"^#(DIV/0!|VALUE!|REF!|NAME\?|NUM!)$"
+_SUSPECT = re.compile(r"\d|#|inf", re.IGNORECASE)  # in every number, measurement and error
 _QUOTED = re.compile(r'"(.*)"')
-_SAMPLED_CELLS = 20_000
+_GLANCED_CELLS, _SAMPLED_CELLS = 200, 20_000
 
 
 def is_text(values: Any) -> bool:
@@ -76,16 +84,18 @@ class Typist:
         """Column `j` as a factor, whatever it holds."""
         if not is_text(self._raw.columns[j]):
             return pd.Categorical(self._raw.columns[j])
-        encoded = self._cleaned(self._raw.columns[j]).dictionary_encode().combine_chunks()
-        seen = [_level(text) for text in encoded.dictionary.to_pylist()]
-        levels: pd.Index = pd.Index(sorted(set(seen), key=level_order))
-        recode = np.append(levels.get_indexer(pd.Index(seen)), -1)
-        return pd.Categorical.from_codes(recode[encoded.indices.fill_null(-1).to_numpy()], levels)
+        encoded = self._raw.columns[j].dictionary_encode().combine_chunks()
+        seen = [text and _level(text) for text in self._cleaned(encoded.dictionary).to_pylist()]
+        levels = sorted(set(seen) - {None}, key=level_order)
+        position = {level: code for code, level in enumerate(levels)}
+        recode = np.array([*(position.get(level, -1) for level in seen), -1])
+        return pd.Categorical.from_codes(recode[encoded.indices.fill_null(-1).to_numpy()], pd.Index(levels))
 
     def note_missing_words(self, j: int) -> None:
         """Say which words of a text column were taken for missing, since NA may be North America."""
         if is_text(cells := self._raw.columns[j]):
-            self._note_missing(j, pc.utf8_trim_whitespace(cells), self._cleaned(cells))
+            words = cells.unique()
+            self._note_missing(j, pc.utf8_trim_whitespace(words), self._cleaned(words))
 
     def _note_missing(self, j: int, before: Any, after: Any) -> None:
         words = [word for word in before.filter(after.is_null()).unique().to_pylist() if word]
@@ -101,25 +111,34 @@ class Typist:
 
     @cached_property
     def _marks(self) -> set[str]:
+        return self._proven_marks(_SAMPLED_CELLS)
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return "." not in self._proven_marks(_GLANCED_CELLS) and self._marks == {","}
+
+    def _proven_marks(self, sampled: int) -> set[str]:
         """The decimal marks that the top of the file proves."""
         if self._decimal:
             return {self._decimal}
         columns = list(filter(is_text, self._raw.columns))
-        top = pa.table(columns, names=[""] * len(columns)).slice(0, max(_SAMPLED_CELLS // len(columns), 3))
+        top = pa.table(columns, names=[""] * len(columns)).slice(0, max(sampled // len(columns), 3))
         # One array, since pyarrow compiles a pattern anew for each chunk.
         cells = pa.concat_arrays([chunk for column in top.columns for chunk in column.chunks])
         return evident_marks(pc.utf8_trim_whitespace(cells))
 
     def _plain(self, cells: Any) -> np.ndarray | None:
+        if not self._has_decimal_commas:
+            return plain_numbers(cells)
         # Beside decimal commas, 1.234 may be thousands.
-        return None if self._marks == {","} else plain_numbers(cells)
+        pointed = pc.any(pc.match_substring(cells, ".")).as_py()
+        return None if pointed else plain_numbers(pc.replace_substring(cells, ",", "."))
 
     def _numbers(self, j: int, cells: Any) -> np.ndarray | None:
         numbers = self._plain(cells)
         if numbers is not None:
             return numbers
-        present = len(cells) - cells.null_count
-        marks = [mark for mark in self._decimal or OTHER_MARK if fits(cells, mark).sum() == present]
+        marks = [mark for mark in self._decimal or OTHER_MARK if all_fit(cells, mark)]
         if len(marks) < 2:
             return written_numbers(cells, marks[0]) if marks else None
         position = pc.index(pc.match_substring_regex(cells, "[.,]"), True).as_py()
@@ -143,15 +162,18 @@ class Typist:
         return written_numbers(cells, mark)
 
     def _refuse_stray_words(self, j: int, factor: pd.Categorical) -> None:
-        levels = pa.array(factor.categories.tolist(), pa.string())
+        # pyarrow compiles a pattern at each call, which takes milliseconds for the one of measurements.
+        if not any(map(_SUSPECT.search, words := factor.categories.tolist())):
+            return
+        levels = pa.array(words, pa.string())
         counts = np.bincount(factor.codes[factor.codes >= 0], minlength=len(levels))
         by_mark = {mark: fits(levels, mark) for mark in OTHER_MARK}
         number = by_mark["."] | by_mark[","]
-        measured = number | np.asarray(pc.match_substring_regex(levels, _MEASUREMENT))
+        measured = len(levels) > MOST_NUMBER_LEVELS and np.sum(
+            number | np.asarray(pc.match_substring_regex(levels, _MEASUREMENT))
+        ) > max(MOST_NUMBER_LEVELS, len(levels) / 2)
         stray = np.asarray(pc.match_substring_regex(levels, _SPREADSHEET_ERROR))
-        if counts[number].sum() >= counts.sum() / 2 or measured.sum() > max(
-            MOST_NUMBER_LEVELS, len(levels) / 2
-        ):
+        if counts[number].sum() >= counts.sum() / 2 or measured:
             stray = ~by_mark[self._decimal or max(by_mark, key=lambda mark: counts[by_mark[mark]].sum())]
         name = self._raw.names[j]
         if stray.any():

@@ -1,5 +1,6 @@
 """Text as numbers, exactly, in the ways that people write them: 1234.5, 1.234,5, $1,234.50 or 12 %."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ def plain_numbers(cells: Any) -> np.ndarray | None:
     """The cells as numbers if all are written as programs write them: integers if all are, else floats."""
     try:
         # pyarrow is slow to fail, as it words an error for every cell.
-        probed = [cell for cell in cells.slice(0, _PROBED_CELLS).to_pylist() if cell is not None]
+        probed = _probe(cells)
         list(map(float, probed))
         numbers: np.ndarray = pc.call_function("cast", [cells], _AS_FLOATS).to_numpy()
     except ValueError:
@@ -46,6 +47,17 @@ def plain_numbers(cells: Any) -> np.ndarray | None:
         return cells.cast(pa.int64()).to_numpy()  # type: ignore[no-any-return]
     except ValueError:
         return numbers
+
+
+def _probe(cells: Any) -> list[str]:
+    return [cell for cell in cells.slice(0, _PROBED_CELLS).to_pylist() if cell is not None]
+
+
+def all_fit(cells: Any, mark: str) -> bool:
+    """Whether every cell that is present is a number. The first few settle it for most columns that are not."""
+    if not all(re.match(_PATTERNS[mark], cell) for cell in _probe(cells)):
+        return False
+    return bool(fits(cells, mark).sum() == len(cells) - cells.null_count)
 
 
 def fits(cells: Any, mark: str) -> np.ndarray:
