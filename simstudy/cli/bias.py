@@ -9,6 +9,7 @@ import typer
 from simstudy.cli import reading
 from simstudy.cli.output import Format, FormatOption, note, print_frame
 from simstudy.cli.reading import given
+from simstudy.cli.run import loading_libraries
 from simstudy.core.errors import InputError
 
 
@@ -90,8 +91,9 @@ def bias(
 ) -> None:
     """Compare sampling inside the folds with sampling before the split. Alone, it runs the headline case of
     Blagus & Lusa (2015): 100 rows of pure noise, 10 columns, 2 folds."""
-    from simstudy import cv_bias
-    from simstudy.data import NullGaussian
+    with loading_libraries():
+        from simstudy import cv_bias
+        from simstudy.data import NullGaussian
 
     how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
     how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
@@ -170,7 +172,7 @@ def _show(results: Any, format: Format) -> None:
         print_frame(results.summary(), format)
         for text in (f"The seed is {results.seed}.", results.finding(), *results.caveats()):
             note(text)
-    if results.table["estimate"].isna().all():
+    if len(results.failures) and results.table["estimate"].isna().all():
         raise InputError(f"Every arm failed, first with {results.failures['error'].iloc[0]}")
 
 

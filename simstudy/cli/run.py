@@ -1,5 +1,6 @@
 """How a command ends: plain notes and errors on standard error, and the exit status."""
 
+import gc
 import os
 import sys
 import warnings
@@ -42,6 +43,17 @@ def run(app: typer.Typer, name: str, args: Sequence[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError as error:
         _fail(f"There is not enough memory for this job. Make it smaller, or use fewer workers. {error}")
+
+
+@contextmanager
+def loading_libraries() -> Iterator[None]:
+    """Imports make lasting objects. Searching them for garbage, now and at exit, would take most of a second."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _fail(message: str) -> None:
