@@ -15,7 +15,8 @@ def mean_and_mcse(values: np.ndarray, groups: np.ndarray, reps: np.ndarray) -> p
     """
     series = pd.Series(values, dtype=np.float64)
     cells = groups * (int(reps.max(initial=0)) + 1) + reps
-    if (np.diff(np.sort(cells, kind="stable")) == 0).any():
+    cells.sort()
+    if (cells[1:] == cells[:-1]).any():
         series = series.groupby([groups, reps]).mean()
         groups = series.index.get_level_values(0).to_numpy()
     figures = series.groupby(groups).agg(["mean", "sem", "count"])
@@ -42,7 +43,8 @@ def summarize(table: pd.DataFrame, conditions: pd.DataFrame, status: pd.DataFram
     outputs = table.drop(columns=[*design, "rep"])
     labels = text_columns(outputs)
     groups = number_groups(table, [*design, *labels])
-    heads = table[[*design, *labels]].iloc[np.flatnonzero(~pd.Series(groups).duplicated())]
+    reached = np.maximum.accumulate(groups)  # rises at each group's first row
+    heads = table[[*design, *labels]].iloc[reached.searchsorted(np.arange(groups.max(initial=-1) + 1))]
     # Numbering the design and the groups' first rows together finds each group's condition.
     numbers = number_groups(pd.concat([conditions, heads[design]]) if design else heads, design)
     owners = numbers[len(conditions) :] if design else numbers
