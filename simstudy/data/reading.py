@@ -176,13 +176,10 @@ def _predictors(raw: Raw, typist: Typist, used: list[int], kept: set[int], texts
             continue
         if j not in kept and not row_names:
             _refuse_dates(name, values)
-        # R's read.csv calls the row names X, and write.csv then adds new ones.
-        row_names |= first and j > used[0] and name == "X" and identifiers.counts_rows(values)
-        if j not in kept and identifiers.is_identifier(name, values, row_names=row_names):
+        alone = first and j == used[-1]
+        if j not in kept and identifiers.is_identifier(name, values, row_names=row_names, alone=alone):
             raw.notes.append(_identifier_note(name, values))
             continue
-        if first and len(values) >= 10 and j not in kept and identifiers.counts_rows(values):
-            raw.notes.append(f"Column {name!r} counts the rows. If it is no predictor, ignore it (--ignore).")
         first = False
         if isinstance(values, pd.Categorical) and is_text(raw.columns[j]):
             values = typist.typed(j) if suspect else values

@@ -13,6 +13,7 @@ from simstudy.core.parts import Parts
 from simstudy.neighbours import FACTOR, NUMERIC, nearest_in_parts
 from simstudy.samplers.base import Sampler
 from simstudy.samplers.interpolation import interpolate
+from simstudy.samplers.oversampling import lowered_k
 from simstudy.samplers.recipes import Samples, Sets
 
 _MOST_VALUES = 1_000_000_000
@@ -99,8 +100,5 @@ def _neighbours(sets: Sets, bases: Parts, k: int) -> Integers:
 
 
 def _lowered(k: int, choices: Integers) -> list[tuple[int, str]]:
-    notes = {
-        used: f"SMOTE's k was lowered from {k} to {used}, as there were only {used + 1} minority rows to sample."
-        for used in set(choices.tolist()) - {k}
-    }
+    notes = {used: f"SMOTE's {lowered_k(k, used)}" for used in set(choices.tolist()) - {k}}
     return [(part, notes[used]) for part, used in enumerate(choices.tolist()) if used in notes]

@@ -124,7 +124,7 @@ def test_identifiers_are_left_out_and_predictors_never(tmp_path):
     rows = np.arange(30)
     identifiers = {"PatientID": rows // 3, "barcode": [f"TC-{i}" for i in rows], "Row": rows}
     predictors = {
-        "x": rows,
+        "x": rows * 11 % 30,
         "lipid": rows * 7,
         "site_id": rows % 3,
         "index": rows / 7,
@@ -182,3 +182,20 @@ def test_any_text_is_read_or_refused_clearly(tmp_path_factory, pieces):
         assert "any.csv" in str(error)
     else:
         assert len(X) == y.notna().sum() > 0
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_number_that_means_missing_goes_by_value(tmp_path, suffix):
+    frame, path = pd.DataFrame({"x": [1.5, -999, 3, 4], "y": list("aaab")}), tmp_path / f"a.{suffix}"
+    getattr(frame, f"to_{suffix}")(path, index=False)
+    assert read_table(path, "y", missing=["-999"]).X["x"].isna().tolist() == [False, True, False, False]
+
+
+def test_row_counters_and_people_are_left_out_under_any_name_and_in_any_place(tmp_path):
+    rows = np.arange(24)
+    frame = pd.DataFrame({"V1": rows + 1, "dose": rows % 5, "Subject": rows // 3, "seq": rows, "y": rows < 6})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    table = read_table(tmp_path / "a.csv", "y")
+    assert list(table.X) == ["dose"]
+    assert "--group" in table.notes[1]
+    assert list(read_table(tmp_path / "a.csv", "y", ignore=["V1", "dose", "Subject"]).X) == ["seq"]

@@ -47,16 +47,24 @@ class Typist:
             raise InputError(f"decimal must be '.' or ',', not {options.decimal!r}.")
         self._raw = raw
         self._decimal = options.decimal
+        self._missing_notes: dict[str, tuple[int, list[str]]] = {}
         told = options.missing is not None
         self._missing = pa.array(["", *(options.missing or () if told else MISSING)], pa.string())
         self._missing_numbers = pa.array(() if told else _MISSING_NUMBERS, pa.string())
 
     def typed(self, j: int, *, strict: bool = True) -> Any:
         """Column `j` as an array. Unless `strict`, a mix of numbers and words is a factor."""
+        values = self._typed(j, strict)
+        if len(self._missing_codes) and values.dtype.kind in "iuf":
+            coded = np.isin(np.asarray(values, np.float64), self._missing_codes)
+            return np.where(coded, np.nan, np.asarray(values, np.float64)) if coded.any() else values
+        return values
+
+    def _typed(self, j: int, strict: bool) -> Any:
         cells = self._raw.columns[j]
         if not is_text(cells):
             return cells
-        numbers = self._plain(cells) if self._missing_is_no_number else None
+        numbers = self._plain(cells)
         if numbers is not None:
             return numbers
         cells = self._cleaned(cells)
@@ -100,14 +108,20 @@ class Typist:
     def _note_missing(self, j: int, before: Any, after: Any) -> None:
         words = [word for word in before.filter(after.is_null()).unique().to_pylist() if word]
         if words:
-            self._raw.notes.append(f"In column {self._raw.names[j]!r}, {listing(words)} is read as missing.")
+            # One note serves all the columns with the same words.
+            at, names = self._missing_notes.setdefault(listing(words), (len(self._raw.notes), []))
+            names.append(self._raw.names[j])
+            where = f"column{'s' * (len(names) > 1)} {listing(names)}"
+            self._raw.notes[at : at + 1] = [f"In {where}, {listing(words)} is read as missing."]
 
     def _cleaned(self, cells: Any) -> Any:
         return _blanked(pc.utf8_trim_whitespace(cells), self._missing)
 
     @cached_property
-    def _missing_is_no_number(self) -> bool:
-        return not fits(self._missing, ".").any()
+    def _missing_codes(self) -> np.ndarray:
+        """Those that are numbers, such as -999. They go by value, since a file may hold -999.0."""
+        words = pd.Series(self._missing.to_pylist())
+        return pd.to_numeric(words, errors="coerce").dropna().to_numpy(np.float64)
 
     @cached_property
     def _marks(self) -> set[str]:

@@ -19,6 +19,7 @@ _ROW = "(row|obs|observation|case|record|sample|serial)"
 _NAMES_A_UNIT = re.compile(f"{_ID}|mrn|usubjid|subjid|{_PERSON}({_ID}|{_NUMBER})|{_ROW}{_ID}")
 _NAMES_A_ROW = re.compile(f"index|idx|no|nr|#|name|{_PERSON}|{_ROW}{_NUMBER}?")
 _FEWEST_ROWS = 10
+_FEWEST_PEOPLE = 6  # fewer values under "patient" or "subject" may be kinds of them
 
 
 def is_placeholder(name: str) -> bool:
@@ -39,8 +40,13 @@ def may_identify(name: str) -> bool:
     return ends_with_id or names_a_unit(name) or _NAMES_A_ROW.fullmatch(_letters(name)) is not None
 
 
-def is_identifier(name: str, values: Any, *, row_names: bool) -> bool:
-    """Whether a column obviously names rows or patients. A measurement with decimals never does."""
+def is_identifier(name: str, values: Any, *, row_names: bool, alone: bool = False) -> bool:
+    """Whether a column obviously names rows or patients. A measurement with decimals never does.
+
+    One that counts the rows does, whatever its name, unless it is `alone` to predict from.
+    """
+    if len(values) >= _FEWEST_ROWS and counts_rows(values) and not alone:
+        return True
     hinted = row_names or may_identify(name)
     if not hinted and not isinstance(values, pd.Categorical):
         return False
@@ -49,6 +55,8 @@ def is_identifier(name: str, values: Any, *, row_names: bool) -> bool:
         return row_names and present.dtype.kind in "mM"
     distinct = present.nunique()
     if row_names or (names_a_unit(name) and distinct > 2):
+        return True
+    if distinct >= _FEWEST_PEOPLE and re.fullmatch(_PERSON, _letters(name)):
         return True
     if present.dtype.kind in "iuf":
         return distinct == len(values) and (len(values) >= _FEWEST_ROWS or counts_rows(values))
