@@ -164,7 +164,7 @@ def _is_occupied(occupied: Links, cell: int) -> bool:
 def _blur(error: np.float32, distance: np.float32) -> np.float32:
     """Twice the tangent, which bounds the two angles, and the rounding of single precision."""
     radius = (error + error) / np.sqrt(distance * distance - error * error) + np.float32(2e-6)
-    return radius if radius < np.float32(2) else np.float32(2)  # type: ignore[no-any-return]
+    return radius if radius < np.float32(2) else np.float32(2)
 
 
 @inline

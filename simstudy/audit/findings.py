@@ -46,10 +46,11 @@ class Audit:
         if self.split is None or self.leaks is None:
             return {}
         relations = self.leaks["relation"].value_counts()
+        known = [name for name in RELATIONS if name != "group" or self.table.groups is not None]
         return {
             "tested": int(self.split.tested.sum()),
             "leaking": self.leaks["row"].nunique(),
-            **{name: int(relations.get(name, 0)) for name in RELATIONS},
+            **{name: int(relations.get(name, 0)) for name in known},
             "derived": int(np.sum(self.split.tested & self.lineage.derived)),
         }
 

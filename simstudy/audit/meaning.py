@@ -48,7 +48,7 @@ def _split(audit: "Audit") -> str:
         return ""
     where = "in another group" if audit.split.by_group else "in training"
     if counts["leaking"]:
-        kinds = ", ".join(f"{name} {counts[name]:,}" for name in RELATIONS if counts[name])
+        kinds = ", ".join(f"{name} {counts[name]:,}" for name in RELATIONS if counts.get(name))
         text = (
             f"A relative is {where} for {counts['leaking']:,} of {rows(counts['tested'], 'test')} ({kinds})."
         )
