@@ -1,5 +1,6 @@
 """How a command ends: plain notes and errors on standard error, and the exit status."""
 
+import atexit
 import gc
 import os
 import sys
@@ -21,6 +22,7 @@ _PIPE_CLOSED = 141
 
 def run(app: typer.Typer, name: str, args: Sequence[str] | None = None) -> None:
     """Run a Typer app and exit, with no traceback for anything that is the user's to mend."""
+    atexit.register(gc.freeze)  # spares the last search for garbage among the libraries' objects
     try:
         with _warnings_as_notes():
             try:
@@ -47,7 +49,7 @@ def run(app: typer.Typer, name: str, args: Sequence[str] | None = None) -> None:
 
 @contextmanager
 def loading_libraries() -> Iterator[None]:
-    """Imports make lasting objects. Searching them for garbage, now and at exit, would take most of a second."""
+    """Imports make lasting objects. Searching them for garbage would take a sixth of the time."""
     gc.disable()
     try:
         yield

@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from simstudy.engine.study import Columns
 from simstudy.engine.tables import CONDITION_ID, Batch, Column, join
@@ -27,6 +26,8 @@ def durable_file(path: Path) -> Iterator[BinaryIO]:
 
 def write_piece(folder: Path, batches: Sequence[Batch], ids: Sequence[int], seconds: float) -> None:
     """Fill a new folder. Blocks share a file only where a table has the same columns and types in each."""
+    import pyarrow.parquet as pq  # workers, and runs without a store, never need it
+
     groups: dict[tuple[str, Any], list[int]] = {}
     for index, batch in enumerate(batches):
         for name, columns in batch.block.items():
@@ -57,6 +58,8 @@ def write_piece(folder: Path, batches: Sequence[Batch], ids: Sequence[int], seco
 
 def read_piece(folder: Path, positions: Mapping[int, int]) -> tuple[list[Batch], float]:
     """A piece's batches and seconds. `positions` gives each condition's place in the design by its id."""
+    import pyarrow.parquet as pq
+
     index = json.loads((folder / "piece.json").read_bytes())
     batches = [Batch(positions[id_], range(first, last + 1), {}) for id_, first, last in index["blocks"]]
     for entry in index["files"]:
