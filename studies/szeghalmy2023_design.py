@@ -116,7 +116,7 @@ def truth(sets_of_each_kind, clustered=CLUSTERED):
         "measures": ["auc", "f1"],
         "truth": 2000,
     }
-    for name, sources in (("clustered", clustered), ("null", NULL)):
+    for name, sources in (("clustered", clustered), ("noise", NULL)):
         yield Job("truth", name, sources, {"reps": sets_of_each_kind // len(sources), **shared})
 
 

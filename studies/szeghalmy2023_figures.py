@@ -74,7 +74,7 @@ def error_figure(errors):
                 axes.errorbar(
                     part["est"], heights, xerr=1.96 * part["mcse"], fmt=marker, color=colour, ms=4, label=cv
                 )
-            axes.set_title(f"{stat} of AUC, {data} data", loc="left", fontsize=10)
+            axes.set_title(f"{data.capitalize()}: {stat} of AUC", loc="left", fontsize=10)
             axes.set(yticks=range(len(arms)), yticklabels=arms, ylim=(len(arms) - 0.5, -0.5))
             axes.spines[["top", "right"]].set_visible(False)
     figure.legend(
