@@ -1,6 +1,7 @@
 """The one embedded R of this process."""
 
 import atexit
+import os
 import signal
 import threading
 import warnings
@@ -54,9 +55,12 @@ def rinterface() -> Any:
 
 
 def _start(rinterface: Any) -> None:
-    on_interrupt = signal.getsignal(signal.SIGINT)
+    on_interrupt, libraries = signal.getsignal(signal.SIGINT), os.environ.get("LD_LIBRARY_PATH")
     if rinterface.initr():
         atexit.register(rinterface.endr, 0)  # Removes R's temporary folder.
+    # R puts the system's libraries first, and a worker started later would load another Python's.
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    os.environ.update({} if libraries is None else {"LD_LIBRARY_PATH": libraries})
     # rpy2 resets the handler, which a running study relies on to stop cleanly.
     if on_interrupt is not None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, on_interrupt)

@@ -22,7 +22,7 @@ class Streams:
         self._identity = [seed, {name: value for name, value in values.items() if value is not None}]
         self._keys: dict[str, tuple[int, int]] = {}
         self._seeds = _StreamSeeds()
-        self._bits = np.random.Philox(self._seeds)  # type: ignore[arg-type]
+        self._bits = np.random.Philox(self._seeds)
         self._generator = np.random.Generator(self._bits)
 
     def generator(self, rep: int, purpose: str) -> np.random.Generator:

@@ -81,4 +81,4 @@ def _categorical(codes: np.ndarray, levels: list[Any]) -> pd.Categorical:
 @cache
 def _dtype(*levels: str) -> pd.CategoricalDtype:
     """pandas takes longer to make one than a small replication takes."""
-    return pd.CategoricalDtype(levels)
+    return pd.CategoricalDtype(list(levels))

@@ -8,8 +8,8 @@ from simstudy.report.tables import paper_table, to_csv, to_latex, to_markdown, w
 if TYPE_CHECKING:
     from simstudy.report.audit_report import build_audit_report
     from simstudy.report.build import build_report, write_report
-    from simstudy.report.plots.audit import plot_derived, plot_null_check
     from simstudy.report.placement import plot_placement
+    from simstudy.report.plots.audit import plot_derived, plot_null_check
     from simstudy.report.plots.bias import plot_orders, plot_trend
     from simstudy.report.plots.leak import plot_leak
     from simstudy.report.plots.measures import plot_lollipop, plot_nested_loop

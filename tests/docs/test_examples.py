@@ -25,7 +25,7 @@ def examples(page):
             continue
         if block["language"] == "python":
             yield block["code"], None
-        else:
+        elif block["language"] in ("", "sh", "console"):
             status = int(note.removeprefix("exit status")) if note.startswith("exit status") else 0
             yield from (
                 (command, status) for command in re.findall(r"^(?:\$ )?simstudy (.*)", block["code"], re.M)

@@ -133,3 +133,11 @@ def test_a_store_resumes_the_same_r_code_and_refuses_other_code(r, tmp_path):
     pd.testing.assert_frame_equal(study(MEAN, 6, tmp_path / "run"), study(MEAN, 6, None))
     with pytest.raises(InputError):
         study(MEAN.replace("mean", "median"), 6, tmp_path / "run")
+
+
+def test_starting_r_leaves_the_library_path_of_later_workers_alone(r):
+    check = (
+        "import os; from r_compat import RFunction; before = os.environ.get('LD_LIBRARY_PATH');"
+        "RFunction('function() 1')(); assert os.environ.get('LD_LIBRARY_PATH') == before"
+    )
+    subprocess.run([sys.executable, "-c", check], check=True)

@@ -96,11 +96,14 @@ def _project(values: Floats, fitted: Integers) -> Floats:
 def _draw(
     axes: Axes, points: Floats, real: Integers, children: Integers, parents: Integers, size: float
 ) -> list[tuple[Any, str]]:
-    entries = [(axes.scatter(*points[real].T, size, BLUE, linewidths=0, zorder=3), "Real")]
+    x, y = points.T
+    entries: list[tuple[Any, str]] = [
+        (axes.scatter(x[real], y[real], size, BLUE, linewidths=0, zorder=3), "Real")
+    ]
     if len(children):
         ends = np.unique(np.sort(parents[children]), axis=0)
         lines = LineCollection(list(points[ends]), colors=GREY, linewidths=size / 50, alpha=0.7, zorder=1)
-        dots = axes.scatter(*points[children].T, size / 2, VERMILION, marker="D", linewidths=0, zorder=2)
+        dots = axes.scatter(x[children], y[children], size / 2, VERMILION, marker="D", linewidths=0, zorder=2)
         entries += [(dots, "Synthetic"), (axes.add_collection(lines), "From parent to parent")]
     canvas.name_axes(axes.figure, [axes], "First component", "Second component")  # type: ignore[arg-type]
     return entries
