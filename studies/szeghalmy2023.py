@@ -33,7 +33,12 @@ def run(jobs, folder, **how):
         # The stores keep every warning and failure, and the report counts them.
         with warnings.catch_warnings(action="ignore", category=simstudy.StudyWarning):
             simstudy.cv_bias(
-                job.data, **job.arguments, seed=design.SEED, store=folder / job.part / job.name, **how
+                job.data,
+                **job.arguments,
+                incorrect=False,
+                seed=design.SEED,
+                store=folder / job.part / job.name,
+                **how,
             )
         print(f"{job.part}/{job.name}: {time.perf_counter() - start:.0f} s", file=sys.stderr)
 

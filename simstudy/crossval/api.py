@@ -27,6 +27,7 @@ def cv_bias(
     truth: int = 2000,
     measures: Sequence[str] = MEASURES,
     pooled: bool = False,
+    incorrect: bool = True,
     positive: Any = None,
     groups: Any = None,
     reps: int = 1000,
@@ -49,6 +50,7 @@ def cv_bias(
     truth : fresh rows on which the fold models are scored; 0 for none. A fixed table has none.
     measures : which to compute.
     pooled : measure the predictions of all folds together, instead of averaging over the folds.
+    incorrect : False leaves the incorrect order out, for a study that only compares honest estimates.
     positive : the positive class; by default the rarer one.
     groups : for a fixed table, a value for each row; rows with the same value stay in one fold.
     reps : the number of replications.
@@ -58,7 +60,7 @@ def cv_bias(
     executor : a `dask.distributed.Client`, to run on a cluster.
     progress : show a progress bar.
     """
-    sources, arms = as_sources(data, positive, groups), Arms.parse(model, cv, samplers, measures)
+    sources, arms = as_sources(data, positive, groups), Arms.parse(model, cv, samplers, measures, incorrect)
     truth = whole_number("truth", truth, 0 if truth == 0 else 2)
     truth = truth if any(source.generator is not None for source in sources) else 0
     most_folds = [

@@ -34,14 +34,16 @@ class Arms:
     splitters: dict[str, Splitter | ForeignSplitter]
     samplers: dict[str, samplers.Sampler | Step | None]
     measures: dict[str, Measure | None]  # the leak is no function of the predictions
+    orders: tuple[str, ...]
 
     @classmethod
-    def parse(cls, model: Any, cv: Any, sampler: Any, measures: Any) -> "Arms":
+    def parse(cls, model: Any, cv: Any, sampler: Any, measures: Any, incorrect: bool) -> "Arms":
         arms = cls(
             _named("model", model, _model),
             _named("cv", cv, _splitter),
             _named("samplers", sampler, _sampler),
             _named("measures", measures, _measure),
+            (CORRECT, INCORRECT) if incorrect else (CORRECT,),
         )
         needy = [name for name, measure in arms.measures.items() if needs_probabilities(measure)]
         if needy and not any(map(gives_probabilities, arms.models.values())):
@@ -57,7 +59,7 @@ class Arms:
             Arm(model, cv, name, order)
             for cv in self.splitters
             for name, sampler in self.samplers.items()
-            for order in ((CORRECT,) if sampler is None else (CORRECT, INCORRECT))
+            for order in ((CORRECT,) if sampler is None else self.orders)
             for model in self.models
         ]
 

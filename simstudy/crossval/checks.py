@@ -10,7 +10,6 @@ from simstudy.core.streams import Streams
 from simstudy.crossval.arms import Arms
 from simstudy.crossval.orders import Replications, class_counts
 from simstudy.crossval.sources import Source
-from simstudy.crossval.summary import CORRECT, INCORRECT
 from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
 from simstudy.models.knn import KNN
@@ -118,9 +117,10 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
             and not isinstance(sampler, OneByOneSampler)
         ):
             try:
-                _check_voters(trial.arms, trial.lay_out(cv, name, CORRECT).folds)
-                layout = trial.lay_out(cv, name, INCORRECT)
-                require_both_classes(layout.folds, layout.table.y, pooled)
+                for order in trial.arms.orders:
+                    layout = trial.lay_out(cv, name, order)
+                    require_both_classes(layout.folds, layout.table.y, pooled)
+                    _check_voters(trial.arms, layout.folds)
             except InputError as error:
                 raise InputError(f"with {name}: {error}") from None
 

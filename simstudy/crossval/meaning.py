@@ -33,7 +33,9 @@ def finding(summary: pd.DataFrame, conditions: list[str], settings: Mapping[str,
     auc = summary[summary["measure"] == "auc"]
     gaps = auc[(auc["quantity"] == "gap") & auc["mcse"].notna()]
     if gaps.empty:
-        return "There is no gap in AUC to report: that takes a sampler, the measure auc and two replications."
+        return (
+            "There is no gap in AUC to report: that takes a sampler in both orders, auc and two replications."
+        )
     clear = gaps[gaps["mean"] > _CLEAR * gaps["mcse"]]
     worst = (gaps if clear.empty else clear).sort_values("mean", kind="stable").iloc[-1]
     keys = [*conditions, "model", "cv", "sampler"]

@@ -46,6 +46,7 @@ class BiasStudy:
             "samplers": _describe(self.arms.samplers),
             "measures": list(self.arms.measures),
             **({"own_measures": _describe(own)} if own else {}),
+            **({} if len(self.arms.orders) > 1 else {"incorrect": False}),
             "truth": self.truth,
             "pooled": self.pooled,
         }

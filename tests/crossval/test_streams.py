@@ -37,6 +37,12 @@ def test_drawing_the_truth_changes_no_estimate():
     assert estimates(run(), "order != 'truth'") == estimates(run(truth=0))
 
 
+def test_leaving_out_the_incorrect_order_changes_nothing_else():
+    honest = run(incorrect=False)
+    assert estimates(honest) == estimates(run(), "order != 'incorrect'")
+    assert set(honest.summary()["quantity"]) == {"correct", "truth", "bias_correct"}
+
+
 def test_the_size_of_batches_changes_nothing(monkeypatch):
     together = run(reps=40)
     monkeypatch.setattr(study, "_BATCH_BYTES", 1)
