@@ -42,7 +42,7 @@ def plot_placement(
     """
     table = as_table(X, y, positive=positive)
     # Samplers are given and named as in a study, whose other arms do not matter here.
-    named = Arms.parse("cart", 2, samplers, "auc").samplers
+    named = Arms.parse("cart", 2, samplers, "auc", incorrect=False).samplers
     project, axis_names = _projection(table)
     seed, columns = whole_number("seed", seed, 0), whole_number("columns", columns, 1)
     figure, panels = canvas.panels(
