@@ -9,17 +9,39 @@ from imblearn.over_sampling import SMOTE
 from sklearn.tree import DecisionTreeClassifier
 
 
-def replicate(rng, n, p, minority, folds):
-    """One replication: the six measures of each arm, averaged over its folds."""
-    X, y = rng.standard_normal((n, p)), (np.arange(n) < round(n * minority)).astype(int)
+def tree(X, y):
+    """A model is fitted by a function that returns its scoring function."""
+    fitted = DecisionTreeClassifier(max_depth=30).fit(X.astype(np.float32), y, check_input=False)
+    return lambda new: fitted.predict_proba(new.astype(np.float32), check_input=False)[:, 1]
+
+
+def classifier(make):
+    def fit(X, y):
+        fitted = make().fit(X, y)
+        return lambda new: fitted.predict_proba(new)[:, 1]
+
+    return fit
+
+
+def replicate(rng, n, p, minority, folds, truth=0, fit=tree):
+    """One replication on null data, with `truth` fresh rows."""
+
+    def draw(rows):
+        return rng.standard_normal((rows, p)), (np.arange(rows) < round(rows * minority)).astype(int)
+
+    return on_table(rng, *draw(n), folds, fit, draw(truth) if truth else None)
+
+
+def on_table(rng, X, y, folds, fit=tree, fresh=None):
+    """The six measures of each arm, averaged over its folds."""
     fold = _deal(rng, y, folds)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        arms = {("none", "correct"): _cross_validate(rng, X, y, fold, "none")}
+        arms = {("none", "correct"): _cross_validate(rng, X, y, fold, "none", fit, fresh)}
         for sampler in ("under", "over", "smote100", "smote200", "smote500"):
-            arms[sampler, "correct"] = _cross_validate(rng, X, y, fold, sampler)
+            arms[sampler, "correct"] = _cross_validate(rng, X, y, fold, sampler, fit, fresh)
             sampled_X, sampled_y = _sample(rng, X, y, sampler)
             sampled_fold = _deal(rng, sampled_y, folds)
-            arms[sampler, "incorrect"] = _cross_validate(rng, sampled_X, sampled_y, sampled_fold, "none")
+            arms[sampler, "incorrect"] = _cross_validate(rng, sampled_X, sampled_y, sampled_fold, "none", fit)
     return arms
 
 
@@ -49,15 +71,12 @@ def _sample(rng, X, y, sampler):
     return X[rows], y[rows]
 
 
-def _cross_validate(rng, X, y, fold, sampler):
+def _cross_validate(rng, X, y, fold, sampler, fit, fresh=None):
     scores = []
     for tested in np.arange(fold.max() + 1)[:, None] == fold:
-        train_X, train_y = _sample(rng, X[~tested], y[~tested], sampler)
-        tree = DecisionTreeClassifier(max_depth=30).fit(
-            train_X.astype(np.float32), train_y, check_input=False
-        )
-        score = tree.predict_proba(X[tested].astype(np.float32), check_input=False)[:, 1]
-        scores.append(_measures(y[tested] == 1, score))
+        predict = fit(*_sample(rng, X[~tested], y[~tested], sampler))
+        tests = [(X[tested], y[tested]), *([fresh] if fresh else [])]
+        scores.append([_measures(labels == 1, predict(rows)) for rows, labels in tests])
     return np.mean(scores, axis=0)
 
 

@@ -1,25 +1,18 @@
-"""How often the audit is right, and how long it takes.
+"""How often the audit is right.
 
-python benchmarks/audit.py [recovery] [keel] [repair] [null] [speed] [peer] [--seed N]
+python benchmarks/check_audit.py [recovery] [keel] [repair] [null] [large] [peer] [--seed N]
 
 Needs the `test` and `datasets` extras. Every table is drawn from the seed, so a new seed is a fresh test.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
 import warnings
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSampler
-from sklearn.neighbors import NearestNeighbors
+from peers.plain_search import plain_search
 
 import r_compat
 from simstudy import cv_bias
@@ -139,8 +132,8 @@ def null_checks(rng):
         print(f"{name}: {sum(check.leaks for check in checks)} of {trials} flagged")
 
 
-def speed(rng):
-    """The whole command on a CSV file of 100,000 rows by 20 columns, on all cores."""
+def large(rng):
+    """Tables of 100,000 rows by 20 columns."""
     cases = {
         "untouched": (10_000, 90_000, None, None),
         "SMOTE from 5,000 rows": (5_000, 50_000, "SMOTE", None),
@@ -150,46 +143,18 @@ def speed(rng):
     for name, (n_min, n_maj, sampler, decimals) in cases.items():
         X, y = rng.normal(size=(n_min + n_maj, 20)), np.repeat([1, 0], [n_min, n_maj])
         X, y, derived = balanced(X, y, sampler, decimals, rng) if sampler else (X, y, y < 0)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "table.csv")
-            pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(path, index=False)
-            command = [sys.executable, "-m", "simstudy", "audit", path, "--target", "y", "--format", "json"]
-            start = time.perf_counter()
-            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-                rows = [line["row"] - 1 for line in json.load(child.stdout)["derived"]]
-                usage = os.wait4(child.pid, 0)[2]
-        print(
-            f"{name}: {time.perf_counter() - start:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} CPU s, "
-            f"{usage.ru_maxrss / 1e6:.2f} GB; {derived[rows].sum()} of {derived.sum()} found, "
-            f"{np.sum(~derived[rows])} wrongly"
-        )
-
-
-def _plain_search(X, k=100):
-    """The baseline, for unrounded rows only: does a row see two of its k neighbours in opposite directions?"""
-    neighbours = NearestNeighbors(n_neighbors=min(k, len(X) - 1)).fit(X).kneighbors(return_distance=False)
-    found = []
-    for rows in np.array_split(np.arange(len(X)), len(X) // 100 + 1):
-        arms = X[neighbours[rows]] - X[rows, None]
-        arms /= np.linalg.norm(arms, axis=2, keepdims=True)
-        found.append((arms @ arms.transpose(0, 2, 1)).min(axis=(1, 2)) < -1 + 1e-12)
-    return np.concatenate(found)
+        rows = find_derived(X, y, workers=-1)["row"]
+        print(f"{name}: {derived[rows].sum()} of {derived.sum()} found, {np.sum(~derived[rows])} wrongly")
 
 
 def peer(rng):
     for n_min, scales in ((50, 0), (500, 0), (500, 2), (2000, 0)):
         X = rng.normal(size=(11 * n_min, 20)) * 10 ** rng.uniform(-scales, scales, 20)
         X, y, derived = balanced(X, (np.arange(len(X)) < n_min).astype(int), "SMOTE", None, rng)
-        find_derived(X[:50], y[:50])
-        start = time.process_time()
         ours = derived[find_derived(X, y)["row"]].sum() / derived.sum()
-        middle = time.process_time()
-        plain = (
-            sum(derived[y == label][_plain_search(X[y == label])].sum() for label in (0, 1)) / derived.sum()
-        )
+        plain = derived[plain_search(X, y)].sum() / derived.sum()
         print(
-            f"{len(y):,} x 20{', mixed scales' * (scales > 0)}: {middle - start:.2f} CPU s, recall {ours:.3f}; "
-            f"NumPy on 100 neighbours {time.process_time() - middle:.2f} CPU s, recall {plain:.3f}"
+            f"{len(y):,} x 20{', mixed scales' * (scales > 0)}: recall {ours:.3f}; NumPy on 100 neighbours {plain:.3f}"
         )
 
 
@@ -198,7 +163,7 @@ PARTS = {
     "keel": untouched,
     "repair": repairs,
     "null": null_checks,
-    "speed": speed,
+    "large": large,
     "peer": peer,
 }
 
