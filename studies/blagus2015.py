@@ -29,6 +29,7 @@ def null_study(options):
 
 def headline(options):
     results = run(options, "headline", NullGaussian(), cv=2, reps=20 if options.quick else 1000)
+    print(results.finding())
     save(options, "headline", report.plot_orders(results))
 
 
@@ -83,7 +84,7 @@ def run(options, part, sources, **design):
     results = simstudy.cv_bias(
         sources, **design, seed=SEED, workers=options.workers, store=store, progress=True
     )
-    print(f"\n{part}: {results.finished:,} replications in {results.elapsed:,.0f} s. {results.finding()}")
+    print(f"\n{part}: {results.finished:,} replications in {results.elapsed:,.0f} s.")
     return results
 
 
@@ -111,7 +112,8 @@ def main():
     parser.add_argument("--tables", help='a folder of further tables, each with a column "class"')
     parser.add_argument("--microarrays", help="likewise, with a column for each gene")
     options = parser.parse_args()
-    warnings.filterwarnings("ignore", "SMOTE's k was lowered")  # as it must be in the smallest cells
+    # Both are expected: in the smallest cells, and in the balanced one of the leak figure.
+    warnings.filterwarnings("ignore", "SMOTE's k was lowered|The sampler left the class counts")
     for name, part in parts.items():
         if options.only in (None, name):
             part(options)
