@@ -1,5 +1,6 @@
 """The audit of a table, and its verdict."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,9 +11,11 @@ import pandas as pd
 from simstudy.audit import meaning
 from simstudy.audit.lineage import Lineage, audited_table, precision_of, trace
 from simstudy.audit.planting import Planted, plant
+from simstudy.audit.replicas import column_hiding_replicas
 from simstudy.audit.search import searching
 from simstudy.audit.splits import RELATIONS, Split, find_leaks
 from simstudy.core.errors import InputError
+from simstudy.data.labels import factorize
 from simstudy.data.table import Table
 from simstudy.engine.display import inert
 
@@ -39,6 +42,13 @@ class Audit:
         "group".
         """
         return None if self.split is None else find_leaks(self.split, self.lineage, self.table.groups)
+
+    @cached_property
+    def hiding_column(self) -> str | None:
+        """The name of a column in which alone many rows differ, so that they may be replicas, or None."""
+        left = ~self.lineage.derived & self.lineage.distinct
+        column = column_hiding_replicas(self.table.X[left], self.table.y[left], self.lineage.precision)
+        return None if column is None else str(self.table.columns.name(column))
 
     @property
     def leak_counts(self) -> dict[str, int]:
@@ -77,7 +87,8 @@ class Audit:
         counts = self.leak_counts
         if (counts["leaking"] or counts["derived"]) if counts else self.lineage.derived.any():
             return "found"
-        return "not found" if self.planted.synthetic_visible and self.planted.replicas_seen else "cannot tell"
+        seen = self.planted.synthetic_visible and self.planted.replicas_seen
+        return "not found" if seen and self.hiding_column is None else "cannot tell"
 
     def finding(self) -> str:
         """The verdict and its reason, in plain words."""
@@ -163,13 +174,29 @@ def _joined(train: tuple[Any, ...], test: tuple[Any, ...]) -> tuple[Any, Any, An
     sizes = [len(frame) for frame in frames]
     if any(len(values) != size for part, size in zip((train, test), sizes, strict=True) for values in part):
         raise InputError("The training and test parts each need one label, and any group, for each row.")
-    y, *groups = (
-        np.concatenate([np.asarray(values, object).ravel() for values in pair])
-        for pair in zip(train[1:], test[1:], strict=True)
-    )
+    y, *groups = (_spelled_alike(*pair) for pair in zip(train[1:], test[1:], strict=True))
+    trained, tested = (factorize(part, "y")[1] for part in np.split(y, sizes[:1]))
+    if len(trained) > 1 and set(trained).isdisjoint(tested):
+        raise InputError(
+            f"The training part has labels such as {trained[0]!r}, and the test part others, such as "
+            f"{tested[0]!r}. Give both the same."
+        )
     return (
         pd.concat(frames, ignore_index=True),
         y,
         groups[0] if groups else None,
         np.repeat(["train", "test"], sizes),
     )
+
+
+def _spelled_alike(train: Any, test: Any) -> np.ndarray:
+    """Both parts' labels or groups. Two files are typed apart, so 7 in one may be "007" in the other."""
+    trained, tested = (np.asarray(values, object).ravel() for values in (train, test))
+    known = dict.fromkeys(trained.tolist())
+    spellings = {_spelling(value): value for value in known}
+    same = [value if value in known else spellings.get(_spelling(value), value) for value in tested.tolist()]
+    return np.concatenate([trained, np.array(same, object)])
+
+
+def _spelling(value: Any) -> str:
+    return re.sub(r"^0*(\d+)(\.0*)?$", r"\1", str(value).strip().casefold())

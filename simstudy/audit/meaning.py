@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 BLIND = (
     "The audit can never see undersampling, or new rows that are neither copies nor on a straight line between "
     "two rows: added noise (ROSE, CCR, smoothed bootstraps), a separate gap for each column, and generative "
-    "models. Nor does it see rows whose parents were all removed, or most columns transformed non-linearly "
-    "after sampling."
+    "models. Nor does it see rows whose parents were all removed, most columns transformed non-linearly "
+    "after sampling, or interpolated rows whose rounding a later step, such as PCA, has hidden."
 )
 _SHOWN_COLUMNS = 5
 
@@ -66,11 +66,20 @@ def _planted(audit: "Audit") -> str:
     seen = f"{planted.synthetic_seen:.0%} of interpolated rows"
     if audit.verdict == "not found":
         return f"Planted in this table at its precision, replicas were seen, and so were {seen}."
+    if audit.hiding_column is not None:
+        return f"But {hidden_replicas(audit.hiding_column)}"
     if planted.synthetic_visible:
         return f"When planted, {seen} were seen, but replicas were not: rows here can be equal by nature."
     return (
         f"But when planted in this table at its precision, only {seen} were seen: it has too few columns that are "
         f"continuous, or too few digits. Planted replicas were {'seen' if planted.replicas_seen else 'missed too'}."
+    )
+
+
+def hidden_replicas(column: str) -> str:
+    return (
+        f"many rows repeat another in every column except {column!r}. If that was added after sampling, they are "
+        "replicas: leave it out (--ignore), or name it with --fold if it is the split."
     )
 
 
@@ -96,6 +105,8 @@ def _observations(audit: "Audit") -> Iterator[str]:
                 f"The rows lie between their parents except in {', '.join(names[:_SHOWN_COLUMNS])}"
                 f"{', ...' * (len(names) > _SHOWN_COLUMNS)}, which may have been added or changed after sampling."
             )
+    if audit.verdict == "found" and audit.hiding_column is not None:
+        yield f"The list may be incomplete: {hidden_replicas(audit.hiding_column)}"
     if repeats := int(np.sum(~lineage.distinct & ~lineage.replica)):
         beyond = int(np.sum(~lineage.distinct & ~lineage.replica & lineage.copies.distinctive))
         yield (

@@ -8,7 +8,7 @@ import numpy as np
 
 from simstudy.audit.findings import Audit
 from simstudy.audit.lineage import trace
-from simstudy.audit.meaning import rows
+from simstudy.audit.meaning import hidden_replicas, rows
 from simstudy.audit.orphans import has_orphans
 from simstudy.audit.planting import smote_rows
 from simstudy.audit.precision import Precision
@@ -142,6 +142,8 @@ def repair(audit: Audit, *, reps: int = 20, seed: int | None = None, progress: b
 
 def _evident_refusal(audit: Audit) -> str | None:
     lineage, X, y = audit.lineage, audit.table.X, audit.table.y
+    if audit.hiding_column is not None:
+        return hidden_replicas(audit.hiding_column)
     if not lineage.derived.any():
         return "no derived rows were found, so there is nothing to remove."
     if audit.counts["real"].min() < 2:

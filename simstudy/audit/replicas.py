@@ -36,6 +36,23 @@ def find_copies(X: Floats, y: Labels, precision: Precision) -> Copies:
     return Copies(firsts[identity], chances[identity] <= _DISTINCTIVE, np.array(alarms))
 
 
+def column_hiding_replicas(X: Floats, y: Labels, precision: Precision) -> int | None:
+    """A column without which these distinct rows would raise the alarm, such as one added after sampling."""
+    if X.shape[1] < 2:
+        return None
+    terms = _value_codes(X, precision)
+    # The sums overflow, which makes them hashes of the rows.
+    terms *= np.random.default_rng(0).integers(2**63, size=(len(terms), 1)) | 1
+    hashes = terms.sum(axis=0) + y
+    repeats = [len(y) - len(pd.unique(hashes - term)) for term in terms]
+    column = int(np.argmax(repeats))
+    if repeats[column] < FEWEST_ROWS:
+        return None
+    copies = find_copies(np.where(np.arange(X.shape[1]) == column, 0.0, X), y, precision)
+    beyond_chance = (copies.first != np.arange(len(y))) & copies.distinctive & copies.alarms[y]
+    return column if beyond_chance.sum() >= FEWEST_ROWS else None
+
+
 def _value_codes(X: Floats, precision: Precision) -> Integers:
     """[column, row], equal where the values are. A column that numbers the rows is made constant."""
     codes = np.empty(X.shape[::-1], np.int64)

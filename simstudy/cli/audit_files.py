@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from simstudy.audit import Repair
 from simstudy.audit.findings import renumbered
@@ -16,9 +15,9 @@ from simstudy.cli.output import note
 from simstudy.core.arrays import Integers
 from simstudy.core.errors import InputError
 from simstudy.data import write_rds
-from simstudy.data.files.cells import is_text
-from simstudy.data.files.formats import naming_file, read_raw
+from simstudy.data.files.formats import _choose_frame, naming_file, read_raw
 from simstudy.data.files.raw import Options, Raw, listing, matching
+from simstudy.data.files.rfiles import load_r_file
 from simstudy.report.files import check_target
 
 # The repaired table has the format of the input, in which its cells mean what they meant.
@@ -82,9 +81,9 @@ def write_repair(file: Path, how: dict[str, Any], mended: Repair, target: Path) 
         elif draft.suffix.lower() in _TEXT:
             _write_text(raw, mended.rows, draft, options.encoding)
         elif draft.suffix.lower() == ".rds":
-            write_rds(draft, _frame(raw, mended.rows))
+            write_rds(draft, _choose_frame(load_r_file(file), options).take(mended.rows))
         else:
-            _frame(raw, mended.rows).to_parquet(draft, index=False)
+            _write_parquet(file, mended.rows, draft)
         renumbered(mended.audit.derived, 1).to_csv(_lineage_path(draft), index=False, lineterminator="\n")
         check_outputs(file, target, None)
         _lineage_path(draft).rename(_lineage_path(target))
@@ -96,9 +95,12 @@ def _lineage_path(table: Path) -> Path:
     return table.expanduser().parent / f"{table.stem}-lineage.csv"
 
 
-def _frame(raw: Raw, rows: Integers) -> pd.DataFrame:
-    columns = (column.take(rows).to_pandas() if is_text(column) else column[rows] for column in raw.columns)
-    return pd.DataFrame(dict(enumerate(columns))).set_axis(raw.names, axis="columns")
+def _write_parquet(file: Path, rows: Integers, path: Path) -> None:
+    """Arrow keeps every column's type, and the row names."""
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(file) as source:
+        pyarrow.parquet.write_table(source.read().take(rows), path)
 
 
 def _write_text(raw: Raw, rows: Integers, path: Path, encoding: str) -> None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from imblearn.over_sampling import RandomOverSampler
 
@@ -63,3 +64,15 @@ def test_lost_parents_are_refused(sampled, decimals):
 
 def test_nothing_to_remove(noise):
     assert "nothing to remove" in repair(audit_table(*noise())).finding()
+
+
+@pytest.mark.parametrize(("values", "copies", "verdict"), [(2, 120, "found"), (10**9, 30, "cannot tell")])
+def test_a_column_added_after_copying_is_named_and_stops_the_repair(noise, values, copies, verdict):
+    X, y = noise(p=8)
+    rng = np.random.default_rng(1)
+    rows = np.r_[np.arange(len(y)), rng.integers(30, size=copies)]
+    added = pd.DataFrame(X[rows]).assign(part=rng.integers(values, size=len(rows)))
+    audit = audit_table(added, y[rows])
+    assert audit.verdict == verdict and "except 'part'" in repr(audit)
+    assert "except 'part'" in repair(audit).refusal
+    assert audit_table(X[rows], y[rows]).hiding_column is None

@@ -65,6 +65,28 @@ def test_a_fold_column_and_a_test_file_agree(run, balanced):
     assert one == two and one["split"]["counts"]["tested"] == 80 and one["split"]["counts"]["leaking"] > 20
 
 
+def test_labels_and_groups_match_however_each_file_spells_them(run, balanced):
+    train, test = balanced[:REAL:2], balanced[1:REAL:2]
+    train.assign(g=[*(f"{i:03}" for i in range(49)), "7b"]).to_csv("train.csv", index=False)
+    test.assign(g=range(50)).to_csv("test.csv", index=False)
+    assert "49 of 50 test rows (group 49)" in run("train.csv --test test.csv --group g")[1]
+    train.to_csv("train.csv", index=False)
+    train[:2].assign(y="Ill").to_csv("test.csv", index=False)
+    assert "2 of 2 test rows (replica 2)" in run("train.csv --test test.csv --positive ill")[1]
+    train[:2].assign(y=1).to_csv("test.csv", index=False)
+    code, _, err = run("train.csv --test test.csv --positive ill")
+    assert code == 2 and "Give both the same" in err
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "rds"])
+def test_repair_keeps_row_names(run, balanced, suffix):
+    frame = balanced.rename(index="patient {}".format)[::-1]
+    frame.to_parquet("t.parquet") if suffix == "parquet" else write_rds("t.rds", frame)
+    assert run(f"t.{suffix} --repair out.{suffix} --seed 1")[0] == 1
+    written = {"parquet": pd.read_parquet, "rds": read_rds}[suffix](f"out.{suffix}")
+    assert written.index.tolist() == frame.index[-REAL:].tolist()
+
+
 def test_groups_across_folds(run, balanced):
     rows = np.arange(REAL)
     balanced[:REAL].assign(patient=rows // 2, bad=rows % 2, good=rows // 2 % 5).to_csv("t.csv", index=False)
