@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from simstudy.cli.output import note, printable
 from simstudy.core.errors import InputError, StudyWarning
 
 _BAD_INPUT = 2
+_CRASHED = 70  # Python's own 1 would read as a check that found a fault
 # Shells report death by a signal as 128 plus its number.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -45,6 +47,9 @@ def run(app: typer.Typer, name: str, args: Sequence[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except MemoryError as error:
         _fail(f"There is not enough memory for this job. Make it smaller, or use fewer workers. {error}")
+    except Exception:
+        traceback.print_exc()
+        sys.exit(_CRASHED)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,11 @@ class OwnMeasure:
     def of(cls, function: Callable[..., Any]) -> "OwnMeasure":
         parameters = list(inspect.signature(function).parameters.values())[1:]
         positional = [item for item in parameters if item.kind <= item.POSITIONAL_OR_KEYWORD]
-        names = [item.name for i, item in enumerate(positional) if i == 0 or item.default is item.empty]
+        # Optional arguments count for as long as they name something that we have.
+        names = [
+            item.name
+            for item in takewhile(lambda item: item.default is item.empty or item.name in _WANTS, positional)
+        ]
         if not names or not set(names) <= set(_WANTS):
             raise InputError(
                 "A measure takes the true labels, then one or more arguments named predicted, scores or "

@@ -96,3 +96,10 @@ def test_bad_input_exits_with_2_and_names_the_cause(bias, cancer, tmp_path, argu
     assert (status, out) == (2, "")
     assert message in err
     assert "Traceback" not in err
+
+
+def test_a_crash_does_not_exit_as_a_finding_does(bias, monkeypatch):
+    monkeypatch.setattr("simstudy.crossval.study.BiasStudy.run_block", lambda *_: 1 / 0)
+    status, _, err = bias(*QUICK)
+    assert status == 70
+    assert "ZeroDivisionError" in err

@@ -266,3 +266,11 @@ def test_a_users_own_source_has_a_truth():
 def test_bad_arguments_are_refused_with_the_cure(options, message):
     with pytest.raises(InputError, match=message):
         cv_bias(**{"data": NullGaussian()} | options)
+
+
+def test_an_own_measure_gets_its_optional_arguments_too():
+    def highest(y, predicted, probabilities=None, power=1):
+        return probabilities.max() ** power
+
+    results = cv_bias(line(40, 10), "none", model=DummyClassifier(), measures=highest, reps=1, seed=1)
+    assert results.table["estimate"].tolist() == [0.25]

@@ -120,6 +120,17 @@ def test_a_wide_and_long_table():
     assert as_plain(CART(cp=0.03).fit(X, y)) == PlainTree(X, y, 0.03, 2, 1).nodes
 
 
+def test_many_nodes_with_frames_of_their_own_and_missing_values():
+    """A column that is never known cannot matter, but it takes the tree through its code for missing values."""
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(3000, 2))
+    y = (np.sin(5 * X[:, 0]) * X[:, 1] + rng.normal(0, 0.3, 3000) > 0).astype(int)
+    assert (
+        as_plain(CART(cp=0).fit(np.column_stack([X, np.full(3000, np.nan)]), y))
+        == PlainTree(X, y, 0, 2, 1).nodes
+    )
+
+
 def test_an_unpruned_tree_separates_adjacent_doubles():
     X = [[1.0], [1 + 2**-52]]
     tree = get("gini-tree").fit(X, [0, 1])

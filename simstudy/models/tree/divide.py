@@ -4,6 +4,8 @@ The larger child takes over the node's owner number and histogram, so only the s
 Trees on weak signal mostly peel off a few rows at a time, which then costs next to nothing.
 """
 
+import numpy as np
+
 from simstudy.core.arrays import Floats, Rows
 from simstudy.core.jit import inline
 from simstudy.models.tree.histogram import add_entries, open_histogram, subtract
@@ -11,9 +13,9 @@ from simstudy.models.tree.ranking import bin_count, rank_frame
 from simstudy.models.tree.records import Record
 from simstudy.models.tree.workspace import Workspace
 
-# A child gets a frame of its own if it has at most this share of a large frame, and may grow many nodes.
-# With 30 levels, such frames together stay smaller than the first.
-_SPARSE, _LARGE_FRAME, _MANY_NODES = 1 / 32, 512, 16
+# A child gets a frame of its own if it has at most this share of a frame this large, and may grow so many
+# nodes. The search for surrogates and levels reads the whole frame, so there it pays much sooner.
+_REFRAME, _REFRAME_MIXED = (1 / 32, 512, 16), (1 / 4, 48, 1)
 _CACHED_CELLS = 30_000  # entries times groups of columns
 
 
@@ -45,7 +47,7 @@ def place_cut(split: Record, position: int, visit: Record, unpruned: bool, space
 def collect(entries: Rows, owner: int, owners: Rows, found: Rows) -> int:
     count = 0
     for entry in entries:
-        found[count] = entry
+        found[np.uint32(count)] = entry
         count += 1 if owners[entry] == owner else 0
     return count
 
@@ -58,6 +60,7 @@ def hand_over(
     large: Record,
     grows: tuple[bool, bool],
     alpha: float,
+    is_mixed: bool,
     space: Workspace,
 ) -> None:
     """Prepare those of the two children that may grow."""
@@ -68,8 +71,9 @@ def hand_over(
         for entry in range(small["first"], small["first"] + small["size"]):
             space.moved[count] = entry
             count += 1 if space.owners[entry] == small["owner"] else 0
-    sparse = small["size"] > _LARGE_FRAME and len(moved) <= _SPARSE * small["size"]
-    reframe = small_grows and sparse and min(small["risk"], small["bound"]) > _MANY_NODES * alpha
+    share, large_frame, nodes = _REFRAME_MIXED if is_mixed else _REFRAME
+    sparse = small["size"] > large_frame and len(moved) <= share * small["size"]
+    reframe = small_grows and sparse and min(small["risk"], small["bound"]) > nodes * alpha
     by_subtraction = small_grows and not reframe and len(moved) > bin_count(small["size"]) // 2
     if large_grows and not by_subtraction:
         add_entries(large, moved, -1.0, space)

@@ -214,7 +214,7 @@ def _split(
     _new_node(large, node["left"] + (small_side == LEFT), rest, trees)
     limit_children(visit, left, right, alpha)
     grows = _grows(small, alpha, shortcut, control, trees), _grows(large, alpha, shortcut, control, trees)
-    hand_over(X, moved, small, large, grows, alpha, space)
+    hand_over(X, moved, small, large, grows, alpha, mixed is not None, space)
 
 
 @inline

@@ -86,11 +86,12 @@ def find_surrogates(
         if column == split["column"]:
             continue
         offer = kept[count]
+        to_beat = int(kept[count - 1]["merit"]) if count == control.maxsurrogate else max(left, right)
         offer["column"], offer["merit"] = column, 0
         if mixed.unordered[column]:
             _offer_levels(X, offer, visit, mixed, space)
         else:
-            _offer_cut(offer, total, visit, mixed, space)
+            _offer_cut(offer, total, to_beat, visit, mixed, space)
         if offer["merit"] <= (
             kept[count - 1]["merit"] if count == control.maxsurrogate else max(left, right)
         ):
@@ -114,7 +115,9 @@ def _swap(a: Record, b: Record) -> None:
 
 
 @inline
-def _offer_cut(offer: Record, total: int, visit: Record, mixed: Mixed, space: Workspace) -> None:
+def _offer_cut(
+    offer: Record, total: int, to_beat: int, visit: Record, mixed: Mixed, space: Workspace
+) -> None:
     column, first = offer["column"], visit["first"]
     values = space.ranking.values[column][first:]
     entries = space.ranking.entries[column][first : first + visit["size"]]
@@ -122,24 +125,20 @@ def _offer_cut(offer: Record, total: int, visit: Record, mixed: Mixed, space: Wo
     for entry in entries[known:]:
         total -= max(mixed.votes[entry], 0)
     left, right = unpack(total)
-    below, previous, most = 0, math.inf, 0
+    below, previous, most = 0, math.inf, to_beat
     for position in range(known):
         vote, value = mixed.votes[entries[position]], values[position]
         below_left, below_right = unpack(below)
         agree = below_left + right - below_right  # if the rows below go left
-        better = max(agree, left + right - agree) > most
-        if (
-            better
-            and vote != _ELSEWHERE
-            and value > previous
-            and 2 <= below_left + below_right <= left + right - 2
-        ):
+        # One test that is rarely true, instead of several that cannot be predicted.
+        better = (max(agree, left + right - agree) > most) & (vote != _ELSEWHERE) & (value > previous)
+        if better and 2 <= below_left + below_right <= left + right - 2:
             most = max(agree, left + right - agree)
             offer["cut"], offer["below"] = (previous + value) / 2, LEFT if most == agree else RIGHT
         below += max(vote, 0)
         previous = previous if vote == _ELSEWHERE else value
     offer["merit"] = most
-    if most and mixed.n_levels[column]:
+    if most > to_beat and mixed.n_levels[column]:
         offer["cut"] = math.floor(offer["cut"]) + 0.5
 
 

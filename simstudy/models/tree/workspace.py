@@ -46,7 +46,8 @@ class Workspace(NamedTuple):
     def for_size(cls, rows: int, entries: int, unordered: Flags, maxdepth: int) -> "Workspace":
         """For frames of up to `entries` of the `rows` of X."""
         levels, bins, groups = maxdepth + 1, most_bins(entries), -(-len(unordered) // WIDTH)
-        capacity = 2 * entries + 1  # the frames of small nodes lie behind the first
+        # Behind the first frame lie those of its small nodes, then those within one of these, and so on.
+        capacity = entries * 7 // 3 + 2
         return cls(
             Ranking.for_size(capacity, unordered, levels),
             np.zeros(rows, np.uint32),
