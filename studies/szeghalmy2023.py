@@ -5,7 +5,7 @@
     python studies/szeghalmy2023.py --full --scheduler tcp://HOST:8786    # the whole design, on a dask cluster
 
 Tables (CSV) and figures go to the folder --out. Repeat a command to resume it.
-All but --quick need `pip install "simstudy[datasets]"`.
+All but --quick need `pip install ".[datasets]"`.
 """
 
 import argparse

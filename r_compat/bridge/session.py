@@ -35,7 +35,7 @@ def rinterface() -> Any:
         from rpy2 import situation
     except ImportError as error:
         raise RMissingError(
-            f"Running R needs rpy2: pip install 'simstudy[r]'. It needs R first. {_GET_R}"
+            f'Running R needs rpy2: in your clone of simstudy, run pip install ".[r]". It needs R first. {_GET_R}'
         ) from error
     with LOCK, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Environment variable|R is not initialized by the main thread")

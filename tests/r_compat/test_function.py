@@ -54,7 +54,7 @@ def start_r_afresh(before="", after="", **environment):
 
 def test_missing_rpy2_says_how_to_get_it():
     errors = start_r_afresh("import sys; sys.modules['rpy2'] = None").stderr
-    assert "RMissingError: Running R needs rpy2: pip install 'simstudy[r]'" in errors
+    assert 'RMissingError: Running R needs rpy2: in your clone of simstudy, run pip install ".[r]"' in errors
 
 
 def test_missing_r_says_how_to_get_it(r, tmp_path):
