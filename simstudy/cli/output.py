@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import shutil
 import sys
 import textwrap
@@ -12,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from simstudy.core.text import inert
+
 if TYPE_CHECKING:
     import pandas as pd
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Format(StrEnum):
@@ -32,21 +31,16 @@ FormatOption = Annotated[
 ]
 
 
-def printable(text: str) -> str:
-    """`text` with the characters that would steer a terminal spelled out."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
-
-
 def note(text: str) -> None:
     """Print one line on standard error."""
-    print(f"Note: {printable(' '.join(text.split()))}", file=sys.stderr)
+    print(f"Note: {inert(' '.join(text.split()))}", file=sys.stderr)
 
 
 def say(text: str = "") -> None:
     """Print a paragraph on standard output, wrapped if that is a terminal."""
     if sys.stdout.isatty():
         text = textwrap.fill(text, min(shutil.get_terminal_size().columns, 100), break_on_hyphens=False)
-    print(printable(text))
+    print(inert(text))
 
 
 def with_error(value: float, mcse: float, digits: int = 3) -> str:
@@ -65,9 +59,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str] | None], *, 
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for j, title in enumerate(header):
-        table.add_column(Text(printable(title)), justify="left" if j < labels else "right", no_wrap=True)
+        table.add_column(Text(inert(title)), justify="left" if j < labels else "right", no_wrap=True)
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row or ()))
+        table.add_row(*(Text(inert(cell)) for cell in row or ()))
     # Rich would shorten figures to fit a narrow terminal.
     console = Console(width=100_000)
     with console.capture() as captured:

@@ -12,8 +12,9 @@ from typing import Any
 
 import typer
 
-from simstudy.cli.output import note, printable
+from simstudy.cli.output import note
 from simstudy.core.errors import InputError, StudyWarning
+from simstudy.core.text import inert
 
 _BAD_INPUT = 2
 _CRASHED = 70  # Python's own 1 would read as a check that found a fault
@@ -64,7 +65,7 @@ def loading_libraries() -> Iterator[None]:
 
 
 def _fail(message: str) -> None:
-    print(f"Error: {printable(message)}".rstrip(), file=sys.stderr)
+    print(f"Error: {inert(message)}".rstrip(), file=sys.stderr)
     sys.exit(_BAD_INPUT)
 
 

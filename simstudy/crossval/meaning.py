@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from simstudy.core.text import in_words
 from simstudy.measures.registry import ALWAYS_POOLED
 
 _CLEAR = 3  # Monte Carlo SEs beyond which a gap is called real
@@ -58,7 +59,7 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
     notes = [_TRUTH] if (summary["quantity"] == "truth").any() else []
     if mixed := [name for name in measures if name in _FOLLOW_CLASS_SHARES]:
         notes.append(
-            f"Only auc isolates the leak. The gap in {_listed(mixed)} "
+            f"Only auc isolates the leak. The gap in {in_words(mixed)} "
             "includes the change of class shares in the test rows."
         )
     notes += [_POOLED] if settings["pooled"] else [_AVERAGED] * ("gm" in measures)
@@ -66,7 +67,7 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
         pooled := [item.__name__ for item in ALWAYS_POOLED if item.__name__ in measures]
     ):
         notes.append(
-            f"The folds are pooled for {_listed(pooled)}, which a single fold often leaves undefined."
+            f"The folds are pooled for {in_words(pooled)}, which a single fold often leaves undefined."
         )
     notes += [_BALANCED] * any(cv["class"] in ("DBSCV", "DOBSCV") for cv in settings["cv"].values())
     notes += [_LEAK] * ("leak" in measures)
@@ -77,10 +78,6 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
                 f"The positive class of {row['source']} is {row['positive']!r}; pa_min is its accuracy."
             )
     return notes
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _arm(row: pd.Series, summary: pd.DataFrame, keys: list[str]) -> str:

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simstudy.core.errors import InputError, StudyWarning, whole_number
+from simstudy.core.text import inert
 from simstudy.core.version import __version__
 from simstudy.engine.dispatch import Dispatcher
-from simstudy.engine.display import inert
 from simstudy.engine.limits import MOST_CONDITIONS, MOST_REPLICATIONS, MOST_WORKERS
 from simstudy.engine.manifest import Manifest, describe_condition, merged_versions
 from simstudy.engine.plan import Plan, StopRule

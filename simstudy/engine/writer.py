@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from simstudy.core.errors import InputError
-from simstudy.engine.display import inert
+from simstudy.core.text import inert
 from simstudy.engine.manifest import Manifest, condition_key, differences, merged_versions
 from simstudy.engine.pieces import durable_file, write_piece
 from simstudy.engine.store import FORMAT, MANIFEST, list_pieces, read_manifest, read_pieces

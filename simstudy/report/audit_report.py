@@ -6,9 +6,9 @@ from simstudy import __version__
 from simstudy.audit import Audit, NullCheck, Repair
 from simstudy.audit.findings import renumbered
 from simstudy.core.errors import InputError
+from simstudy.core.text import count
 from simstudy.report.page import Part, Points, Report, Section, Table, picture
 from simstudy.report.plots.audit import plot_derived, plot_null_check
-from simstudy.report.wording import count
 
 _AUCS = {
     "before": "This table",

@@ -4,13 +4,14 @@ import re
 
 import pandas as pd
 
+from simstudy.core.text import count
 from simstudy.crossval.results import BiasResults
 from simstudy.report import record
 from simstudy.report.page import Part, Points, Report, Section, Table, picture
 from simstudy.report.plots.bias import plot_orders, plot_trend
 from simstudy.report.plots.leak import plot_leak
 from simstudy.report.tables import paper_table
-from simstudy.report.wording import count, listing, title, varying
+from simstudy.report.wording import listing, title, varying
 
 _PANELS = 12
 _INTERVALS = "Lines through the points are 95 % Monte Carlo intervals, often too short to see."

@@ -1,11 +1,11 @@
-"""Write a file whole or not at all."""
+"""Check where a report or table is to go, and write it there."""
 
 import os
-import uuid
 from collections.abc import Collection
 from pathlib import Path
 
 from simstudy.core.errors import InputError
+from simstudy.core.files import replacing
 
 
 def check_target(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
@@ -22,14 +22,6 @@ def check_target(path: str | os.PathLike[str], suffixes: Collection[str]) -> Pat
 
 
 def write_whole(target: Path, text: str) -> None:
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    target.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from simstudy.core.text import count
 from simstudy.engine import Results
 from simstudy.report.page import Listing, Part, Section, Table
-from simstudy.report.wording import count, describe, listing, varying
+from simstudy.report.wording import describe, listing, varying
 
 _MESSAGES_SHOWN = 20
 _TRACEBACKS_SHOWN = 5

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simstudy.core.errors import InputError
+from simstudy.core.text import count
 from simstudy.engine import Results
 from simstudy.report import record
 from simstudy.report.findings import on_estimates, on_means
@@ -16,7 +17,7 @@ from simstudy.report.plots.measures import plot_lollipop, plot_nested_loop
 from simstudy.report.plots.replications import plot_violins, plot_zip
 from simstudy.report.summaries import read_summary
 from simstudy.report.tables import paper_table
-from simstudy.report.wording import count, label, listing, title, varying
+from simstudy.report.wording import label, listing, title, varying
 from simstudy.stats import performance, scenario_columns
 
 _PANELS = 9

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from simstudy.core.text import in_words
 from simstudy.stats import STATS
 
 TITLES = STATS | {
@@ -60,14 +61,10 @@ def varying(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:
     return [name for name in names if frame[name].nunique(dropna=False) > 1]
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listing(items: Sequence[object], most: int = 12) -> str:
     """Such as "a, b and c"."""
     words = [label(item) for item in items[:most]] + [f"{len(items) - most:,} more"] * (len(items) > most)
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    return in_words(words)
 
 
 def decimals(mcse: ArrayLike) -> int | None:

@@ -1,7 +1,6 @@
 """R's .rds and .RData files, read and written without R."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from simstudy.core.errors import InputError
+from simstudy.core.files import replacing
 
 # R's smallest integer is its NA.
 _LARGEST_INTEGER = 2**31 - 1
@@ -43,13 +43,11 @@ def write_rds(path: str | os.PathLike[str], value: Any) -> None:
         pd.Categorical: _write_factor,
         pd.DataFrame: _write_frame,
     }
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
+    with replacing(path) as draft:
         try:
             rdata.write_rds(draft, _for_r(value), constructor_dict=writers)
         except (NotImplementedError, ValueError) as error:
             raise InputError(f"{path} cannot be written for R: {error}") from None
-        draft.replace(path)
 
 
 def load_r_file(path: Path) -> Any:
