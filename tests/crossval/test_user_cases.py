@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from simstudy import InputError, StudyWarning, cv_bias
-from simstudy.data import NullGaussian
+from simstudy.data import NullGaussian, read_table
 from simstudy.models import CART, KNN
 
 
@@ -127,6 +127,27 @@ def test_no_patient_straddles_training_and_test(cv):
     )
     assert results.failures.empty
     assert figure(results, "leak", "incorrect", "over")["mean"] == 0
+
+
+def test_a_files_group_column_keeps_its_rows_together_and_is_no_predictor(tmp_path):
+    ward = np.arange(12).repeat(3)
+    frame = pd.DataFrame({"ward": ward, "x": np.random.default_rng(0).random(36), "ill": ward < 4})
+    frame.to_csv(tmp_path / "wards.csv", index=False)
+    table = read_table(tmp_path / "wards.csv", target="ill", group="ward")
+    X, _ = table
+    assert list(X.columns) == ["x"]
+    assert figure(cv_bias(table, ["over"], cv=4, reps=5, seed=1), "leak", "incorrect", "over")["mean"] == 0
+
+
+def test_a_file_gives_the_same_results_with_1_as_with_1_point_0(tmp_path):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).integers(0, 20, 40), "y": np.arange(40) >= 28})
+
+    def estimates(dtype):
+        frame.astype({"x": dtype}).to_csv(tmp_path / "counts.csv", index=False)
+        table = read_table(tmp_path / "counts.csv", target="y")
+        return cv_bias(table, ["smote", "smote200"], cv=3, reps=3, seed=1).table["estimate"]
+
+    pd.testing.assert_series_equal(estimates(int), estimates(float), check_exact=True)
 
 
 def test_a_splitter_that_ignores_groups_is_refused():

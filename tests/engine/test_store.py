@@ -10,10 +10,11 @@ import sys
 import time
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from simstudy import InputError
-from simstudy.engine import grid, load, pieces, simulate, writer
+from simstudy.engine import grid, load, simulate, writer
 
 
 class Counted:
@@ -127,7 +128,7 @@ def test_a_later_format_is_refused_and_other_versions_are_recorded(tmp_path):
 
 
 def test_a_full_disk_leaves_a_store_that_resumes(tmp_path, saving_often, monkeypatch, assert_same):
-    write_table = pieces.pq.write_table
+    write_table = pq.write_table
 
     def fill_up(table, file, **options):
         if len(list(tmp_path.glob("pieces/0*"))) < 2:
@@ -138,10 +139,23 @@ def test_a_full_disk_leaves_a_store_that_resumes(tmp_path, saving_often, monkeyp
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
-        patch.setattr(pieces.pq, "write_table", fill_up)
+        patch.setattr(pq, "write_table", fill_up)
         simulate(Counted(), grid(n=1), reps=50, seed=1, store=tmp_path)
     resumed = simulate(Counted(), grid(n=1), reps=50, store=tmp_path)
     assert_same(resumed, simulate(Counted(), grid(n=1), reps=50, seed=1))
+
+
+def test_a_manifest_cut_short_leaves_the_old_one(tmp_path, monkeypatch, assert_same):
+    before = simulate(Counted(), grid(n=1), reps=2, seed=1, store=tmp_path)
+
+    def fill_up(descriptor):
+        os.ftruncate(descriptor, 10)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fill_up)
+    with pytest.raises(InputError, match="No space left"):
+        simulate(Counted(), grid(n=1), reps=3, store=tmp_path)
+    assert_same(load(tmp_path), before)
 
 
 def test_a_damaged_piece_is_named_and_can_be_run_again(tmp_path, saving_often, assert_same):

@@ -61,6 +61,11 @@ def test_the_rarer_label_is_positive():
     assert (values["pa_min"], values["pa_maj"], values["precision"]) == (0.5, 1, 1)
 
 
+def test_the_other_label_can_be_made_positive():
+    values = score(["no", "no", "no", "yes", "yes"], ["no", "no", "no", "yes", "no"], positive="no")
+    assert (values["pa_min"], values["pa_maj"], values["precision"]) == (1, 0.5, 0.75)
+
+
 @pytest.mark.parametrize(("shift", "stretch"), [(0, 1), (2, 1), (-9, 0.1), (1, 5), (0, -1), (0, 0.001)])
 def test_calibration_equals_statsmodels(shift, stretch):
     rng = np.random.default_rng(1)
