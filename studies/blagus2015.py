@@ -44,7 +44,7 @@ def real_data(options):
     tasks = packaged_tasks() | files_in(options.tables)
     tasks |= {name: (prepare_microarray(X), y) for name, (X, y) in files_in(options.microarrays).items()}
     if not tasks:
-        print('No real data. Install "simstudy[datasets]", or give --tables or --microarrays.')
+        print('No real data. Run pip install ".[datasets]", or give --tables or --microarrays.')
         return
     results = run(options, "real", tasks, cv=5, reps=3 if options.quick else 500)
     print_gaps(results, ["source", "n", "p"], "correct")
