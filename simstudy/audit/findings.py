@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simstudy.audit import meaning
-from simstudy.audit.lineage import Lineage, audited_table, precision_of, trace
+from simstudy.audit.lineage import Lineage, audited_table, trace_table
 from simstudy.audit.planting import Planted, plant
 from simstudy.audit.replicas import column_hiding_replicas
 from simstudy.audit.search import searching
@@ -88,7 +88,8 @@ class Audit:
         if (counts["leaking"] or counts["derived"]) if counts else self.lineage.derived.any():
             return "found"
         seen = self.planted.synthetic_visible and self.planted.replicas_seen
-        return "not found" if seen and self.hiding_column is None else "cannot tell"
+        unexplained = self.lineage.loose or self.hiding_column is not None
+        return "not found" if seen and not unexplained else "cannot tell"
 
     def finding(self) -> str:
         """The verdict and its reason, in plain words."""
@@ -149,7 +150,7 @@ def audit_table(
     given = groups if folds is None else folds
     split = None if given is None else Split.of(given, len(table.y), by_group=folds is None)
     with searching(workers, progress) as search:
-        lineage = trace(table.X, table.y, precision_of(table), search)
+        lineage = trace_table(table, search)
         return Audit(table, lineage, plant(table.X, table.y, lineage, search), split)
 
 

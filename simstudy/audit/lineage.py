@@ -1,6 +1,6 @@
 """Which rows of a table come from which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,14 @@ from simstudy.audit.replicas import Copies, find_copies
 from simstudy.audit.search import Search, searching
 from simstudy.audit.segments import NO_PARENT
 from simstudy.audit.synthetic import find_synthetic
+from simstudy.audit.widening import find_widening
 from simstudy.core.arrays import Flags, Floats, Integers, Labels
 from simstudy.core.errors import InputError
 from simstudy.data.labels import factorize
 from simstudy.data.table import Table, as_table
 
 MOST_ROWS = 1_000_000
+_WORTH_WIDENING = 1.1  # times as many rows found; a wider tolerance names parents less surely
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Lineage:
     parents: Integers  # of synthetic rows, the nearer first; a replica has none of its own
     interpolated: Flags  # by class
     precision: Precision
+    loose: bool = False  # whether rows fit segments, but less closely than the table's digits allow
 
     @property
     def synthetic(self) -> Flags:
@@ -66,7 +69,7 @@ def find_derived(
     """
     table = audited_table(X, y, positive)
     with searching(workers, progress) as search:
-        return trace(table.X, table.y, precision_of(table), search).frame()
+        return trace_table(table, search).frame()
 
 
 def audited_table(X: Any, y: Any, positive: Any, groups: Any = None) -> Table:
@@ -82,8 +85,17 @@ def audited_table(X: Any, y: Any, positive: Any, groups: Any = None) -> Table:
     return as_table(X, y, positive=positive, groups=groups)
 
 
-def precision_of(table: Table) -> Precision:
-    return infer_precision(table.X, table.columns.n_levels == 0)
+def trace_table(table: Table, search: Search) -> Lineage:
+    """Trace at the precision that the values show, and at a coarser one if the rows that are left ask for it."""
+    X, y = table.X, table.y
+    lineage = trace(X, y, infer_precision(X, table.columns.n_levels == 0), search)
+    left = lineage.distinct & ~lineage.derived
+    found = np.bincount(y[lineage.synthetic], minlength=2)
+    widening = find_widening(X[left], y[left], found, lineage.precision, search)
+    if widening.precision is not None:
+        wider = trace(X, y, widening.precision, search)
+        lineage = wider if wider.synthetic.sum() > _WORTH_WIDENING * found.sum() else lineage
+    return replace(lineage, loose=widening.loose)
 
 
 def trace(X: Floats, y: Labels, precision: Precision, search: Search) -> Lineage:

@@ -15,7 +15,12 @@ BLIND = (
     "The audit can never see undersampling, or new rows that are neither copies nor on a straight line between "
     "two rows: added noise (ROSE, CCR, smoothed bootstraps), a separate gap for each column, and generative "
     "models. Nor does it see rows whose parents were all removed, most columns transformed non-linearly "
-    "after sampling, or interpolated rows whose rounding a later step, such as PCA, has hidden."
+    "after sampling, or interpolated rows that were rounded to over about a tenth of a column's spread before a "
+    "step, such as PCA, that hides the rounding."
+)
+LOOSE = (
+    "rows lie between others, but less closely than the table's digits allow, as when a later step such as PCA "
+    "has hidden its rounding, or their parents were removed."
 )
 _SHOWN_COLUMNS = 5
 
@@ -68,6 +73,8 @@ def _planted(audit: "Audit") -> str:
         return f"Planted in this table at its precision, replicas were seen, and so were {seen}."
     if audit.hiding_column is not None:
         return f"But {hidden_replicas(audit.hiding_column)}"
+    if audit.lineage.loose and planted.synthetic_visible:
+        return f"But {LOOSE} Measurements along smooth curves do that too."
     if planted.synthetic_visible:
         return f"When planted, {seen} were seen, but replicas were not: rows here can be equal by nature."
     return (
@@ -96,6 +103,8 @@ def _observations(audit: "Audit") -> Iterator[str]:
         )
     elif audit.verdict == "found" and not audit.planted.synthetic_visible:
         yield "Interpolated rows would not be seen at this table's precision."
+    elif audit.verdict == "found" and lineage.loose:
+        yield f"The list may be incomplete: {LOOSE}"
     if lineage.interpolated.any():
         usable = infer_precision(table.X, table.columns.n_levels == 0).columns
         if names := [

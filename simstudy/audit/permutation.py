@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simstudy.audit.lineage import audited_table, precision_of, trace
+from simstudy.audit.lineage import audited_table, trace_table
 from simstudy.audit.meaning import rows
 from simstudy.audit.search import Search
 from simstudy.core.arrays import Integers
@@ -22,15 +22,24 @@ from simstudy.data.labels import factorize
 from simstudy.engine import Results, replay, simulate
 
 _STANDARD_ERRORS = 3
+_EQUAL_CLASSES = (
+    "This check cannot clear the table: its classes are exactly equal in size. Unless the study was designed so, "
+    "it was balanced in a way that the audit cannot see, and permuting its labels hides that leak. Ask for the "
+    "table as it was before sampling. What follows is about the procedure alone. "
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NullCheck:
-    """What `null_check` gives. `results` has each permutation's `score`, and any failures and warnings."""
+    """What `null_check` gives. `results` has each permutation's `score`, and any failures and warnings.
+
+    `equal_classes` says that the table may have been balanced already, which no permutation can show.
+    """
 
     observed: float
     chance: float
     results: Results
+    equal_classes: bool = False
 
     @property
     def scores(self) -> np.ndarray:
@@ -59,7 +68,8 @@ class NullCheck:
     def finding(self) -> str:
         """The result in plain words."""
         lead = "The analysis leaks" if self.leaks else "No leak shows"
-        return (
+        caveat = _EQUAL_CLASSES if self.equal_classes and not self.leaks else ""
+        return caveat + (
             f"{lead}: on {len(self.scores):,} permutations of the labels it scores {self.mean:.3f} (Monte Carlo SE "
             f"{self.mcse:.3f}), where chance is {self.chance:g}. On the real labels it scores {self.observed:.3f}, "
             f"with a permutation p-value of {self.p_value:.2g}. The seed is {self.results.seed}."
@@ -71,6 +81,7 @@ class NullCheck:
             name: getattr(self, name) for name in ("leaks", "mean", "mcse", "chance", "observed", "p_value")
         }
         run = {
+            "equal_classes": self.equal_classes,
             "seed": self.results.seed,
             "failures": len(self.results.failures),
             "scores": self.scores.tolist(),
@@ -117,13 +128,14 @@ def null_check(
         raise InputError(f"chance must be a number, such as 0.5 for AUC, not {chance!r}.")
     reps = whole_number("reps", reps, 2)
     table = audited_table(X, y, positive, groups)
-    if derived := int(trace(table.X, table.y, precision_of(table), Search()).derived.sum()):
+    if derived := int(trace_table(table, Search()).derived.sum()):
         raise InputError(
             f"The table has {rows(derived, 'derived')} (see audit_table), and permuting labels after sampling "
             "hides the leak. Give the table as it was before sampling, and sample inside the procedure."
         )
     analysis = _Analysis(procedure, X, y, groups)
-    trial = _Permuted(analysis, factorize(y, "y")[0], table.groups)
+    labels = factorize(y, "y")[0]
+    trial = _Permuted(analysis, labels, table.groups)
     results = simulate(
         trial, reps=reps, seed=seed, workers=workers, store=store, executor=executor, progress=progress
     )
@@ -135,7 +147,7 @@ def null_check(
         if len(results.table) < 2:
             raise InputError(text)
         warnings.warn(f"{text} They are left out; see .results.failures.", StudyWarning, stacklevel=2)
-    return NullCheck(observed, float(chance), results)
+    return NullCheck(observed, float(chance), results, bool(np.ptp(np.bincount(labels)) == 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ def infer_precision(X: Floats, numeric: Flags) -> Precision:
         values = distinct_values(X[:, j])
         if len(values) < 3:
             continue
-        spread = float(values[-1 - len(values) // 4] - values[len(values) // 4])
+        spread = spread_of(values)
         step = rounding_step(values)
         if len(values) > min(_MOST_CODES, len(X) / 3) or step < 0.01 * spread:
             found.append((j, values[len(values) // 2], spread, step))
@@ -62,6 +62,11 @@ def infer_precision(X: Floats, numeric: Flags) -> Precision:
 
 def distinct_values(column: Floats) -> Floats:
     return np.unique(column[np.isfinite(column)])
+
+
+def spread_of(values: Floats) -> float:
+    """The interquartile range of sorted distinct values."""
+    return float(values[-1 - len(values) // 4] - values[len(values) // 4]) if len(values) else 0.0
 
 
 def rounding_step(values: Floats) -> float:

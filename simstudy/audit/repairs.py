@@ -8,11 +8,11 @@ import numpy as np
 
 from simstudy.audit.findings import Audit
 from simstudy.audit.lineage import trace
-from simstudy.audit.meaning import hidden_replicas, rows
+from simstudy.audit.meaning import LOOSE, hidden_replicas, rows
 from simstudy.audit.orphans import has_orphans
 from simstudy.audit.planting import smote_rows
 from simstudy.audit.precision import Precision
-from simstudy.audit.replicas import replicas_did_the_balancing
+from simstudy.audit.replicas import repeats_are_uneven, replicas_did_the_balancing
 from simstudy.audit.search import Search
 from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.errors import InputError, StudyWarning, whole_number
@@ -154,12 +154,22 @@ def _evident_refusal(audit: Audit) -> str | None:
             f"at this table's precision only {audit.planted.synthetic_seen:.0%} of planted interpolated rows "
             "are seen, so it may be partial. Ask for the table as it was before sampling, or with more digits."
         )
+    if lineage.loose:
+        return f"{LOOSE} So it may be partial. Audit all parts together, or ask for the unsampled table."
     left = ~lineage.derived & lineage.distinct
     for label in np.flatnonzero(lineage.interpolated):
         if has_orphans(X[left & (y == label)], X[left & (y != label)], lineage.precision):
             return (
                 "some of the rows that would stay seem to come from parents that are not in the table, so it "
                 "would be partial. Audit all parts of the table together, or ask for it as it was before sampling."
+            )
+    for label in np.flatnonzero(lineage.copies.alarms & ~lineage.interpolated.any()):
+        if repeats_are_uneven(lineage.copies, y == label) or has_orphans(
+            X[left & (y == label)], X[left & (y != label)], lineage.precision
+        ):
+            return (
+                "the replicas do not look like random copies of real rows. A sampler that repeats its own new "
+                "rows leaves one of each behind, so it may be partial. Ask for the table as it was before sampling."
             )
     return None
 

@@ -15,6 +15,7 @@ _LEVEL = 1e-4  # of the test that one class has more repeated rows than the othe
 _CONTRAST = 4  # and by this factor
 _MOSTLY = 0.35  # of distinct rows repeated, which no accident of record keeping explains
 _EXPECTED_TIES = 10
+_UNEVEN = 1e-3  # the level of the test that replicas were drawn at random
 
 
 class Copies(NamedTuple):
@@ -114,6 +115,19 @@ def replicas_did_the_balancing(copies: Copies, y: Labels) -> bool:
     single, expected = np.mean(counts == 1), np.exp(1 - counts.mean())
     most = expected + 0.05 + 3 * np.sqrt(expected * (1 - expected) / len(counts))
     return bool(2 * y.sum() == len(y) and single < min(0.5, most))
+
+
+def repeats_are_uneven(copies: Copies, own: Flags) -> bool:
+    """Whether a class's replicas crowd on some of its rows, more than random draws from all of them would."""
+    from scipy.stats import chi2, poisson
+
+    extra = np.unique(copies.first[own & copies.distinctive], return_counts=True)[1] - 1
+    if len(extra) < 2 or not (draws := int(extra.sum())):
+        return False
+    # Pairs of draws that hit one row are Poisson where draws are few, and chi-squared where they are many.
+    few = poisson.sf(np.sum(extra * (extra - 1)) / 2 - 1, draws * (draws - 1) / 2 / len(extra))
+    many = chi2.sf(len(extra) * extra.var() / extra.mean(), len(extra) - 1)
+    return bool(max(few, many) < _UNEVEN)
 
 
 def _are_ordinary(repeated: Flags, chances: Floats) -> bool:

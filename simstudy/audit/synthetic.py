@@ -50,16 +50,25 @@ def find_synthetic(X: Floats, y: Labels, precision: Precision, search: Search) -
 def _probe(space: Space, y: Labels, most: int, search: Search) -> tuple[Integers, Flags]:
     """Search a sample of each class against all rows. Return the parents found, and the alarm of each class."""
     rng = np.random.default_rng(0)
-    samples = [np.sort(rng.permutation(np.flatnonzero(y == label))[:most]) for label in (0, 1)]
+    samples = [sample_of(np.flatnonzero(y == label), most, rng) for label in (0, 1)]
     parents, _ = search.sure(space, np.concatenate(samples), "Looking for interpolated rows")
     alarms = []
     for label, rows in enumerate(samples):
         ends = parents[rows]
         ends = ends[(ends[:, 0] != NO_PARENT) & (y[ends] == label).any(axis=1)]
-        # Rows on one line may follow a formula, as a box's length and area do. Sampling draws many lines.
-        scattered = len(np.unique(np.sort(ends), axis=0)) >= FEWEST_ROWS or 2 * len(ends) > len(rows)
-        alarms.append(scattered and len(ends) >= max(FEWEST_ROWS, _LEAST_SHARE * len(rows)))
+        alarms.append(raises_alarm(ends, len(rows)))
     return parents, np.array(alarms)
+
+
+def sample_of(rows: Integers, most: int, rng: np.random.Generator) -> Integers:
+    return np.sort(rng.permutation(rows)[:most])
+
+
+def raises_alarm(ends: Integers, probed: int) -> bool:
+    """Whether a class is interpolated, given the parents of those among its probed rows that fit surely."""
+    # Rows on one line may follow a formula, as a box's length and area do. Sampling draws many lines.
+    scattered = len(np.unique(np.sort(ends), axis=0)) >= FEWEST_ROWS or 2 * len(ends) > probed
+    return scattered and len(ends) >= max(FEWEST_ROWS, _LEAST_SHARE * probed)
 
 
 def _interpolated_columns(

@@ -49,7 +49,7 @@ def audit(
     """Find rows that oversampling made, and test rows with a relative in training. The exit status is 1 if
     any are found."""
     from simstudy import audit as auditing
-    from simstudy.cli.audit_files import check_outputs, read_parts, write_repair
+    from simstudy.cli.audit_files import check_outputs, check_rds_columns, read_parts, write_repair
 
     how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
     how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
@@ -59,7 +59,10 @@ def audit(
             "Put both parts in one table, with a column of 'train' and 'test' for --fold."
         )
     check_outputs(file, repair, report)
-    found = auditing.audit_table(**read_parts(file, test, fold, how), workers=workers, progress=True)
+    parts = read_parts(file, test, fold, how)
+    if repair is not None:
+        check_rds_columns(file, how)
+    found = auditing.audit_table(**parts, workers=workers, progress=True)
     mended = None if repair is None else auditing.repair(found, seed=seed, progress=len(found.derived) > 0)
     if repair is not None and mended is not None and mended.accepted:
         lineage = write_repair(file, how, mended, repair)

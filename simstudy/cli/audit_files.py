@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pandas.api.types import is_numeric_dtype
 
 from simstudy.audit import Repair
 from simstudy.audit.findings import renumbered
@@ -15,7 +16,7 @@ from simstudy.cli.output import note
 from simstudy.core.arrays import Integers
 from simstudy.core.errors import InputError
 from simstudy.data import write_rds
-from simstudy.data.files.formats import _choose_frame, naming_file, read_raw
+from simstudy.data.files.formats import choose_frame, naming_file, read_raw
 from simstudy.data.files.raw import Options, Raw, listing, matching
 from simstudy.data.files.rfiles import load_r_file
 from simstudy.report.files import check_target
@@ -50,6 +51,13 @@ def read_parts(file: Path, test: Path | None, fold: str | None, how: dict[str, A
         raise InputError(f"{file} and {test} have no predictor in common. Give their columns the same names.")
     if odd := data.X.columns.symmetric_difference(held.X.columns).tolist():
         note(f"Only one of the two files has {listing(odd)}, so the audit leaves that out.")
+    for name in shared:
+        if (in_first := is_numeric_dtype(data.X[name])) != is_numeric_dtype(held.X[name]):
+            numbers, words = (file, test) if in_first else (test, file)
+            raise InputError(
+                f"Column {name!r} holds numbers in {numbers} and text in {words}. Name it with --text to read it "
+                "as text in both, or name a word that stands for a missing value with --missing."
+            )
     tested = (held.X[shared], held.y) if held.groups is None else (held.X[shared], held.y, held.groups)
     return parts | {"X": data.X[shared], "test": tested}
 
@@ -65,9 +73,29 @@ def check_outputs(file: Path, repair: Path | None, report: Path | None) -> None:
         check_target(repair, _WRITTEN_AS.get(file.suffix.lower(), _TEXT))
 
 
+def check_rds_columns(file: Path, how: dict[str, Any]) -> None:
+    """Refuse before the audit a column that .rds output cannot hold, by writing a value of each."""
+    if _WRITTEN_AS.get(file.suffix.lower()) != (".rds",):
+        return
+    with naming_file(file):
+        frame = choose_frame(load_r_file(file.expanduser()), _options(how))
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            write_rds(
+                Path(folder, "trial.rds"), frame.take(np.unique(frame.notna().to_numpy().argmax(axis=0)))
+            )
+        except InputError as error:
+            cause = str(error).partition("for R: ")[2]
+            raise InputError(f"--repair cannot write {file} back as .rds: {cause}") from None
+
+
+def _options(how: dict[str, Any]) -> Options:
+    return Options(**{field.name: how[field.name] for field in fields(Options) if field.name in how})
+
+
 def write_repair(file: Path, how: dict[str, Any], mended: Repair, target: Path) -> Path:
     """Write the rows to keep, with all their columns, and return the path of the lineage beside them."""
-    options = Options(**{field.name: how[field.name] for field in fields(Options) if field.name in how})
+    options = _options(how)
     file, target = file.expanduser(), target.expanduser()
     with naming_file(file):
         raw = read_raw(file, options)
@@ -81,7 +109,7 @@ def write_repair(file: Path, how: dict[str, Any], mended: Repair, target: Path) 
         elif draft.suffix.lower() in _TEXT:
             _write_text(raw, mended.rows, draft, options.encoding)
         elif draft.suffix.lower() == ".rds":
-            write_rds(draft, _choose_frame(load_r_file(file), options).take(mended.rows))
+            write_rds(draft, choose_frame(load_r_file(file), options).take(mended.rows))
         else:
             _write_parquet(file, mended.rows, draft)
         renumbered(mended.audit.derived, 1).to_csv(_lineage_path(draft), index=False, lineterminator="\n")

@@ -4,7 +4,7 @@ import pytest
 
 from simstudy import InputError, StudyWarning
 from simstudy.audit import null_check
-from simstudy.samplers import Oversample
+from simstudy.samplers import CCR, Oversample
 
 
 def nearest_accuracy(X, y, train, test):
@@ -103,3 +103,10 @@ def test_failures_are_counted_and_bad_scores_refused(noise):
     assert len(check.scores) + len(check.results.failures) == check.results.finished
     with pytest.raises(InputError, match="one number"), pytest.warns(StudyWarning):
         null_check(lambda X, y: np.ones(5), *noise())
+
+
+def test_equal_classes_are_not_cleared(noise):
+    X, y = noise()
+    hidden = null_check(correct, *CCR(random_state=0).fit_resample(X, y), reps=10, seed=1)
+    assert hidden.to_dict()["equal_classes"] and hidden.finding().startswith("This check cannot clear")
+    assert null_check(correct, X, y, reps=10, seed=1).finding().startswith("No leak shows")

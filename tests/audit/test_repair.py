@@ -5,7 +5,7 @@ from imblearn.over_sampling import RandomOverSampler
 
 from simstudy import InputError
 from simstudy.audit import audit_table, repair
-from simstudy.samplers import DMwRSMOTE
+from simstudy.samplers import LVQSMOTE, DMwRSMOTE
 
 
 def test_a_full_repair_leaves_the_real_rows_and_no_bias(sampled):
@@ -54,12 +54,13 @@ def test_natural_repeats_that_would_go_too_are_refused():
     assert "on null data treated the same way" in repair(audit, reps=4, seed=1).refusal
 
 
+@pytest.mark.parametrize(("count", "reason"), [(4, "not in the table"), (8, "parents were removed")])
 @pytest.mark.parametrize("decimals", [None, 4])
-def test_lost_parents_are_refused(sampled, decimals):
+def test_lost_parents_are_refused(sampled, decimals, count, reason):
     table = sampled(decimals=decimals, n_min=50, n_maj=300)
-    lost = np.flatnonzero((table.y == 1) & ~table.derived)[:8]
+    lost = np.flatnonzero((table.y == 1) & ~table.derived)[:count]
     audit = audit_table(np.delete(table.X, lost, axis=0), np.delete(table.y, lost))
-    assert "parents that are not in the table" in repair(audit).refusal
+    assert reason in repair(audit).refusal
 
 
 def test_nothing_to_remove(noise):
@@ -76,3 +77,9 @@ def test_a_column_added_after_copying_is_named_and_stops_the_repair(noise, value
     assert audit.verdict == verdict and "except 'part'" in repr(audit)
     assert "except 'part'" in repair(audit).refusal
     assert audit_table(X[rows], y[rows]).hiding_column is None
+
+
+@pytest.mark.parametrize(("n_min", "n_maj"), [(40, 80), (40, 200), (300, 1500)])
+def test_replicas_of_a_samplers_own_new_rows_are_refused(noise, n_min, n_maj):
+    audit = audit_table(*LVQSMOTE(random_state=0).fit_resample(*noise(n_min, n_maj, 8)))
+    assert audit.verdict == "found" and "random copies of real rows" in repair(audit).refusal

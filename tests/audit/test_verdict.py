@@ -6,7 +6,7 @@ import pytest
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 
 from simstudy import InputError
-from simstudy.audit import audit_table
+from simstudy.audit import audit_table, repair
 
 
 def test_not_found_needs_planted_rows_to_be_seen(noise):
@@ -106,3 +106,44 @@ def test_groups(noise, sampled):
 def test_bad_input(noise, options, message):
     with pytest.raises(InputError, match=message):
         audit_table(*noise(), **options)
+
+
+def _standardised(X):
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+def _rotated(X):
+    return X @ np.linalg.svd(X, full_matrices=False)[2].T
+
+
+HIDDEN_ROUNDINGS = {
+    "2 decimals, rotated": lambda X: _rotated(X.round(2)),
+    "3 decimals, rotated": lambda X: _rotated(X.round(3)),
+    "3 digits, standardised": lambda X: _standardised(np.char.mod("%.3g", X).astype(float)),
+    "4 digits, standardised": lambda X: _standardised(np.char.mod("%.4g", X).astype(float)),
+    "2 decimals, standardised, 3 decimals": lambda X: _standardised(X.round(2)).round(3),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN_ROUNDINGS)
+def test_rounding_that_a_later_step_hid_does_not_hide_rows(noise, name):
+    X, y = noise(40, 200, 8, seed=11)
+    Z, z = SMOTE(random_state=0).fit_resample(X, y)
+    audit = audit_table(HIDDEN_ROUNDINGS[name](Z), z)
+    synthetic = audit.derived["row"] >= len(y)
+    assert audit.verdict == "found" and synthetic.sum() >= 140 and np.sum(~synthetic) <= 3
+    assert "may be incomplete" in audit.caveats()[0] and "may be partial" in repair(audit).refusal
+    assert audit_table(HIDDEN_ROUNDINGS[name](X), y).verdict == "not found"
+
+
+def test_hidden_rounding_too_coarse_for_sure_fits_cannot_tell(noise):
+    Z, z = SMOTE(random_state=0).fit_resample(*noise(40, 200, 5))
+    audit = audit_table(_standardised(np.char.mod("%.2g", Z).astype(float)), z)
+    assert audit.verdict == "cannot tell" and "less closely" in audit.finding()
+
+
+def test_a_smooth_curve_is_not_taken_for_sampling():
+    rng = np.random.default_rng(0)
+    X = np.sin(rng.random((400, 1)) * np.arange(5, 25)) + rng.normal(0, 1e-4, (400, 20))
+    audit = audit_table(X, np.arange(400) % 2)
+    assert audit.verdict == "cannot tell" and "smooth curves" in audit.finding()

@@ -153,3 +153,21 @@ def test_bad_input(run, balanced, arguments, message):
     balanced.to_csv("t.csv", index=False)
     code, _, err = run(f"t.csv {arguments}")
     assert code == 2 and message in err
+
+
+def test_a_column_that_is_text_in_one_file_only_names_the_cure(run, balanced):
+    balanced[:REAL:2].assign(stage=np.arange(50) % 3).to_csv("train.csv", index=False)
+    balanced[1:REAL:2].assign(stage=["1", "IIa", "IIb", "III", "IV"] * 10).to_csv("test.csv", index=False)
+    code, _, err = run("train.csv --test test.csv")
+    assert code == 2 and "numbers in train.csv and text in test.csv" in err and "--text" in err
+    assert run("train.csv --test test.csv --text stage")[0] == 0
+
+
+def test_dates_that_rds_cannot_take_are_refused_before_the_audit(run, balanced, monkeypatch, tmp_path):
+    write_rds("t.rds", balanced)
+    dated = balanced.assign(day=pd.to_datetime([None, "2020-01-01"] * 80))
+    monkeypatch.setattr("simstudy.cli.audit_files.load_r_file", lambda path: dated)
+    monkeypatch.setattr("simstudy.audit.audit_table", lambda **_: pytest.fail("the audit ran"))
+    code, _, err = run("t.rds --repair out.rds")
+    assert code == 2 and "back as .rds: column 'day'" in err
+    assert [path.name for path in tmp_path.iterdir()] == ["t.rds"]

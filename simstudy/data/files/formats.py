@@ -45,7 +45,7 @@ def read_raw(path: Path, options: Options) -> Raw:
     elif suffix in {".parquet", ".pq"}:
         raw = _read_parquet(path)
     elif suffix in {".rds", ".rdata", ".rda"}:
-        raw = _from_frame(_choose_frame(load_r_file(path), options))
+        raw = _from_frame(choose_frame(load_r_file(path), options))
     else:
         raw = read_delimited(path, options)
     if not raw.columns or not len(raw.columns[0]):
@@ -65,7 +65,7 @@ def _read_parquet(path: Path) -> Raw:
         raise InputError(f"it is not a readable Parquet file ({error}).") from None
 
 
-def _choose_frame(content: Any, options: Options) -> pd.DataFrame:
+def choose_frame(content: Any, options: Options) -> pd.DataFrame:
     objects = content if isinstance(content, dict) else {"": content}
     frames = {str(name): value for name, value in objects.items() if isinstance(value, pd.DataFrame)}
     names = list(frames)
