@@ -48,7 +48,7 @@ def cv_bias(
     model : a name from `simstudy.models.names()`, any scikit-learn classifier, or a list or dictionary of them.
     cv : a number of stratified folds, any scikit-learn splitter, or a list or dictionary of them.
     truth : fresh rows on which the fold models are scored; 0 for none. A fixed table has none.
-    measures : which to compute.
+    measures : names from `simstudy.measures.names()`, or functions of the labels and predictions.
     pooled : measure the predictions of all folds together, instead of averaging over the folds.
     incorrect : False leaves the incorrect order out, for a study that only compares honest estimates.
     positive : the positive class; by default the rarer one.

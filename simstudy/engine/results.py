@@ -14,19 +14,20 @@ from simstudy.engine.tables import STANDARD_TABLES, Batch, assemble, beside_cond
 class Results:
     """The replications of a study, in (condition, replication) order.
 
-    Attributes:
-        tables: every table by name, among them `table`, `failures` and `warnings`.
-        conditions: the design, one row for each condition.
-        status: the design with the replications `finished`, those of them that `failed` (in any arm) or
-            `warned`, and the `state`: "complete", "unfinished", "failed" (stopped early) or "precise".
-        seed: repeats the study.
-        reps: replications asked for in each condition.
-        finished: replications run, failed ones included, over all conditions.
-        complete: whether nothing is left to run.
-        elapsed: seconds on the clock, over all the calls that filled a store.
-        settings: what else fixed the results; for `simulate`, `settings["trial"]` is the trial's name.
-        versions: of Python and the packages used.
-        kind: the function that made the study.
+    Attributes
+    ----------
+    tables : every table by name, among them `table`, `failures` and `warnings`.
+    conditions : the design, one row for each condition.
+    status : the design with the replications `finished`, those of them that `failed` (in any arm) or
+        `warned`, and the `state`: "complete", "unfinished", "failed" (stopped early) or "precise".
+    seed : repeats the study.
+    reps : replications asked for in each condition.
+    finished : replications run, failed ones included, over all conditions.
+    complete : whether nothing is left to run.
+    elapsed : seconds on the clock, over all the calls that filled a store.
+    settings : what else fixed the results; for `simulate`, `settings["trial"]` is the trial's name.
+    versions : of Python and the packages used.
+    kind : the function that made the study.
     """
 
     kind = "simulate"

@@ -39,18 +39,19 @@ def simulate(
     Results depend on the seed, a condition's values and the replication alone: never on workers, resuming or
     the other conditions. A replication that raises is kept in `failures`, and is not drawn again.
 
-    Args:
-        trial: takes a NumPy Generator and then the condition's columns. Returns a dict of numbers, booleans
-            and text, or a list of such dicts.
-        design: a `grid`, any DataFrame with a row for each condition, or a list of dicts.
-        reps: replications in each condition; with `target_mcse`, the most that are run.
-        seed: by default the store's, or a new one that the results show.
-        workers: processes on this machine; -1 for every core.
-        store: a folder that keeps the results as they come. Repeating the call resumes.
-        executor: a dask.distributed Client, to run on a cluster instead.
-        target_mcse: such as `{"estimate": 0.01}`. A condition stops once the mean of that output has so
-            small a Monte Carlo SE, for each combination of text outputs.
-        progress: show a bar on standard error.
+    Parameters
+    ----------
+    trial : takes a NumPy Generator and then the condition's columns. Returns a dict of numbers, booleans
+        and text, or a list of such dicts.
+    design : a `grid`, any DataFrame with a row for each condition, or a list of dicts.
+    reps : replications in each condition; with `target_mcse`, the most that are run.
+    seed : by default the store's, or a new one that the results show.
+    workers : processes on this machine; -1 for every core.
+    store : a folder that keeps the results as they come. Repeating the call resumes.
+    executor : a dask.distributed Client, to run on a cluster instead.
+    target_mcse : such as `{"estimate": 0.01}`. A condition stops once the mean of that output has so
+        small a Monte Carlo SE, for each combination of text outputs.
+    progress : show a bar on standard error.
     """
     targets = None if target_mcse is None else _checked_targets(target_mcse)
     return run(
