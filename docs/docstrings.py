@@ -17,3 +17,9 @@ class Descriptions(griffe.Extension):
     def on_instance(self, *, obj, **_):
         if obj.docstring:
             obj.docstring.value = SECTION.sub(as_google, obj.docstring.value)
+
+    def on_attribute_instance(self, *, attr, **_):
+        """Show a sampler's `k = whole(5, 2)` as its default, 5."""
+        call = attr.value
+        if isinstance(call, griffe.ExprCall) and str(call.function) in ("whole", "number", "one_of"):
+            attr.value = call.arguments[0]
