@@ -15,9 +15,9 @@ from simstudy.audit.replicas import column_hiding_replicas
 from simstudy.audit.search import searching
 from simstudy.audit.splits import RELATIONS, Split, find_leaks
 from simstudy.core.errors import InputError
+from simstudy.core.text import inert
 from simstudy.data.labels import factorize
 from simstudy.data.table import Table
-from simstudy.engine.display import inert
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -17,9 +17,9 @@ from simstudy.audit.search import Search
 from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.errors import InputError, StudyWarning, whole_number
 from simstudy.core.parts import Parts
+from simstudy.core.text import inert
 from simstudy.data.columns import Columns
 from simstudy.engine import Results, simulate
-from simstudy.engine.display import inert
 from simstudy.measures.registry import MEASURES
 from simstudy.measures.tally import Tally
 from simstudy.models import CART

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -31,9 +31,20 @@ def kernel(function: Function) -> Function:
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder / _source_hash(function.__module__))
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = previous
+    if not numba.config.DISABLE_JIT:
+        compiled._cache.save_overload = partial(_save_alone, compiled._cache.save_overload, folder)
+    return cast(Function, compiled)
+
+
+def _save_alone(save: Callable[..., None], folder: Path, *arguments: Any) -> None:
+    """Two processes that save different signatures at once could file one's code under the other's."""
+    from filelock import FileLock
+
+    with FileLock(folder / "saving.lock"):
+        save(*arguments)
 
 
 def helper(function: Function) -> Function:
@@ -85,7 +96,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
             else "Set NUMBA_CACHE_DIR to a writable folder to keep it."
         )
         print(
-            f"simstudy is compiling its fast code, which takes up to half a minute. {kept}", file=sys.stderr
+            f"simstudy is compiling its fast code, which takes about half a minute. {kept}", file=sys.stderr
         )
 
     def on_end(self, ended: Any) -> None:

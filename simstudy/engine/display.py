@@ -3,8 +3,7 @@
 import html
 from typing import TYPE_CHECKING
 
-from simstudy.core.text import count
-from simstudy.core.text import inert as inert
+from simstudy.core.text import count, inert
 
 if TYPE_CHECKING:
     from simstudy.engine.results import Results

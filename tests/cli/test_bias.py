@@ -69,7 +69,7 @@ def test_a_table_gives_the_same_numbers_however_it_was_saved(bias, cancer, tmp_p
     status, out, err = bias(tmp_path / "saved.csv", "--target", "Diagnosis", *QUICK, "--format", "csv")
     expected = cv_bias((cancer.drop(columns="Diagnosis"), cancer["Diagnosis"]), reps=4, seed=1).summary()
     assert status == 0
-    assert pd.read_csv(io.StringIO(out), float_precision="round_trip")["mean"].equals(expected["mean"])
+    assert pd.read_csv(io.StringIO(out), dtype=str)["mean"].map(float).equals(expected["mean"])
     assert "is 'malignant'" in err.lower()
 
 

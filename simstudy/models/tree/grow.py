@@ -76,7 +76,7 @@ def _plant(sample: Rows, y: Labels, size: int, index: int, trees: Trees, space: 
         space.weights[i] = 0
     total = 0
     for row in sample:
-        weight = 1 << 32 * y[row]
+        weight = 1 << 32 * int(y[row])
         space.weights[space.entry_of_row[row] - 1] += weight
         total += weight
     count = 0
