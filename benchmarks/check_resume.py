@@ -17,7 +17,7 @@ import pandas as pd
 
 from simstudy import load, simulate
 
-REPS_PER_KILL = 800
+REPS_PER_KILL = 1400
 
 
 def trivial(rng):
