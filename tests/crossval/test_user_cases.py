@@ -123,7 +123,7 @@ def test_no_patient_straddles_training_and_test(cv):
     # Each row's two nearest are of its own patient, so synthetic rows show their patient too.
     samplers = {"none": None, "over": "over", "theirs": SMOTE(k_neighbors=2), "copies": RandomOverSampler()}
     results = cv_bias(
-        (X, patient < 4), samplers, model=Stranger(), groups=patient, cv=cv, pooled=cv != 4, reps=5
+        (X, patient < 4), samplers, model=Stranger(), groups=patient, cv=cv, pooled=cv != 4, reps=5, seed=1
     )
     assert results.failures.empty
     assert figure(results, "leak", "incorrect", "over")["mean"] == 0
@@ -237,7 +237,7 @@ def test_a_sampler_that_cannot_take_the_table_is_refused_before_any_fit(messy):
 
 def test_a_sample_may_have_fewer_rows_than_there_are_folds():
     results = cv_bias(
-        NullGaussian(40, 2, 0.2), "under", model="naive-bayes", cv=20, pooled=True, truth=0, reps=2
+        NullGaussian(40, 2, 0.2), "under", model="naive-bayes", cv=20, pooled=True, truth=0, reps=2, seed=1
     )
     assert results.table["estimate"].notna().all()
 
