@@ -14,7 +14,7 @@ from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
 from simstudy.models.knn import KNN
 from simstudy.samplers.base import OneByOneSampler, Sampler
-from simstudy.splitters.base import Folds, Splitter
+from simstudy.splitters.base import Folds, Splitter, units_per_class
 
 MOST_BYTES = 16e9
 
@@ -77,10 +77,7 @@ def _check_memory(table: Table, folds: int, truth: int) -> None:
 
 
 def _check_fold_count(table: Table, n_splits: int) -> None:
-    members = [table.y == label for label in (0, 1)]
-    counts = [
-        int(rows.sum()) if table.groups is None else len(np.unique(table.groups[rows])) for rows in members
-    ]
+    counts = units_per_class(table.y, 2, table.groups).tolist()
     if (fewest := min(counts)) < n_splits:
         label = (table.classes.negative, table.classes.positive)[counts.index(fewest)]
         unit = "row" if table.groups is None else "group"

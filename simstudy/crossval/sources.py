@@ -19,32 +19,9 @@ from simstudy.engine import fingerprint
 from simstudy.engine.generators import globals_restored, seed_globals
 
 _RESULT_COLUMNS = {
-    *(
-        "source",
-        "positive",
-        "rep",
-        "model",
-        "cv",
-        "sampler",
-        "order",
-        "measure",
-        "estimate",
-        "quantity",
-        "mean",
-    ),
-    *(
-        "mcse",
-        "reps",
-        "failures",
-        "warnings",
-        "error",
-        "traceback",
-        "message",
-        "finished",
-        "failed",
-        "warned",
-        "state",
-    ),
+    *("source", "positive", "rep", "model", "cv", "sampler", "order", "measure", "estimate"),
+    *("quantity", "mean", "mcse", "reps", "failures", "warnings"),
+    *("error", "traceback", "message", "finished", "failed", "warned", "state"),
 }
 
 
@@ -66,7 +43,7 @@ class Source:
     @property
     def batches(self) -> bool:
         """Whether all draws have the example's shape and labels, so that many can be handled as one."""
-        return self.generator is None or type(self.generator).__module__.startswith("simstudy.")
+        return self.generator is None or _is_ours(self.generator)
 
     def digest(self) -> str:
         table = self.example
@@ -103,6 +80,10 @@ class Source:
         fresh_X = np.concatenate([table.columns.encode(X) for X, _ in pieces])
         fresh_y, _ = encode_labels(np.concatenate([np.asarray(y) for _, y in pieces]), table.classes.positive)
         return Drawn(table, Parts.runs([len(table.y)]), (fresh_X, fresh_y, Parts.runs([len(fresh_y)])))
+
+
+def _is_ours(generator: Any) -> bool:
+    return type(generator).__module__.startswith("simstudy.")
 
 
 def _has_own_truth(generator: Any) -> bool:
@@ -160,8 +141,7 @@ def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
         if not key.startswith("_") and isinstance(value, str | int | float | np.number)
     }
     identity = {"source": type(data).__name__, **values}
-    source = Source(identity | {"source": name or identity["source"]}, identity, None, data)  # type: ignore[arg-type]
-    if source.batches and positive not in (None, 1, "1"):
+    if _is_ours(data) and positive not in (None, 1, "1"):
         raise InputError(
             f"In {identity['source']} the positive class is the minority, 1. Leave positive out."
         )
@@ -169,7 +149,8 @@ def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
         raise InputError(
             "Each draw has new clusters, so a subclass with its own draw needs its own draw_with_truth."
         )
-    return replace(source, example=_example(data, 1 if source.batches else positive))
+    example = _example(data, 1 if _is_ours(data) else positive)
+    return Source(identity | {"source": name or identity["source"]}, identity, example, data)
 
 
 def _example(generator: Any, positive: Any) -> Table:

@@ -33,6 +33,12 @@ class Folds(NamedTuple):
     firsts: Integers
 
 
+def units_per_class(y: Integers | Labels, classes: int, groups: Integers | None) -> Integers:
+    """How many rows each class has, or with groups how many groups: the most folds that can all have it."""
+    units = y if groups is None else np.unique(groups * classes + y) % classes
+    return np.bincount(units, minlength=classes)
+
+
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
     """Deals every row to one of `n_splits` test folds, `n_repeats` times over."""
 
@@ -102,8 +108,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         return np.empty((X.shape[0] if hasattr(X, "shape") else len(X), 0)), Columns.numeric(0)
 
     def _check_classes(self, codes: Integers, labels: list[Any], groups: Integers | None) -> None:
-        units = codes if groups is None else np.unique(groups * len(labels) + codes) % len(labels)
-        counts = np.bincount(units)
+        counts = units_per_class(codes, len(labels), groups)
         if (fewest := int(counts.min())) < max(self.n_splits, 2):
             unit = "row" if groups is None else "group"
             raise InputError(
