@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from llvmlite import binding
 from numba import types
-from numba.extending import get_cython_function_address
+from numba.extending import get_cython_function_address, overload
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 from threadpoolctl import ThreadpoolController
 
 from simstudy.core.arrays import Floats
@@ -26,9 +27,22 @@ def _routine(name: str) -> Any:
 _factorise, _invert = _routine("dpotrf"), _routine("dpotri")
 
 
-@helper
 def invert_lower(matrix: Floats, size: int, integers: NDArray[np.int32]) -> bool:
     """Invert the leading block in its lower triangle. False unless it is positive definite."""
+    block = matrix[:size, :size].T
+    factor, status = lapack.dpotrf(block, clean=False)
+    if status == 0:
+        block[:], status = lapack.dpotri(factor)
+    return bool(status == 0)
+
+
+@overload(invert_lower, jit_options={"_nrt": False})
+def _compiles_to(matrix, size, integers):  # type: ignore[no-untyped-def]
+    return lambda matrix, size, integers: _invert_in_place(matrix, size, integers)
+
+
+@helper
+def _invert_in_place(matrix: Floats, size: int, integers: NDArray[np.int32]) -> bool:
     integers[0], integers[1] = size, matrix.shape[1]
     at = integers.ctypes.data
     order, stride, status = at, integers[1:].ctypes.data, integers[2:].ctypes.data
