@@ -88,7 +88,7 @@ def check(
         target=target, positive=positive, ignore=ignore, keep=keep, text=text, missing=missing
     )
     how |= reading.given(sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-    dataset = None if file is None else reading.read(file, how)
+    dataset = None if file is None else reading.read(file, how | {"group": False})
     seed = secrets.randbelow(10**6) if seed is None else seed
     cases = cases or (100 if dataset is None else 10)
     outcomes = []

@@ -194,10 +194,11 @@ def _spelled_alike(train: Any, test: Any) -> np.ndarray:
     """Both parts' labels or groups. Two files are typed apart, so 7 in one may be "007" in the other."""
     trained, tested = (np.asarray(values, object).ravel() for values in (train, test))
     known = dict.fromkeys(trained.tolist())
-    spellings = {_spelling(value): value for value in known}
-    same = [value if value in known else spellings.get(_spelling(value), value) for value in tested.tolist()]
+    spellings = {spelling(value): value for value in known}
+    same = [value if value in known else spellings.get(spelling(value), value) for value in tested.tolist()]
     return np.concatenate([trained, np.array(same, object)])
 
 
-def _spelling(value: Any) -> str:
+def spelling(value: Any) -> str:
+    """A label or group without what depends on how its file was typed."""
     return re.sub(r"^0*(\d+)(\.0*)?$", r"\1", str(value).strip().casefold())

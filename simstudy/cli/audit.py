@@ -24,6 +24,7 @@ def audit(
     target: reading.Target = None,
     positive: reading.Positive = None,
     group: reading.Group = None,
+    no_group: reading.NoGroup = False,
     ignore: reading.Ignore = None,
     keep: reading.Keep = None,
     text: reading.Text = None,
@@ -51,7 +52,8 @@ def audit(
     from simstudy import audit as auditing
     from simstudy.cli.audit_files import check_outputs, check_rds_columns, read_parts, write_repair
 
-    how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
+    how = given(target=target, positive=positive, ignore=ignore, keep=keep, text=text)
+    how |= reading.grouping(group, no_group)
     how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
     if test is not None and (fold is not None or repair is not None):
         raise InputError(

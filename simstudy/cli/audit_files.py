@@ -10,12 +10,13 @@ import numpy as np
 from pandas.api.types import is_numeric_dtype
 
 from simstudy.audit import Repair
-from simstudy.audit.findings import renumbered
+from simstudy.audit.findings import renumbered, spelling
 from simstudy.cli import reading
 from simstudy.cli.output import note
 from simstudy.core.arrays import Integers
 from simstudy.core.errors import InputError
-from simstudy.data import write_rds
+from simstudy.data import Dataset, write_rds
+from simstudy.data.files import grouping
 from simstudy.data.files.formats import choose_frame, naming_file, read_raw
 from simstudy.data.files.raw import Options, Raw, listing, matching
 from simstudy.data.files.rfiles import load_r_file
@@ -32,7 +33,10 @@ _TEXT = (".csv", ".tsv", ".txt", ".dat")
 
 def read_parts(file: Path, test: Path | None, fold: str | None, how: dict[str, Any]) -> dict[str, Any]:
     """The arguments of `audit_table`."""
-    is_group = fold is not None and bool(matching(fold, [how.get("group", "")]))
+    is_group = fold is not None and bool(matching(fold, [how.get("group") or ""]))
+    seek_group = "group" not in how
+    # Without a split no patient can straddle one, and two files must be judged together.
+    how = {"group": False} | how if fold is None else how
     as_text = {} if fold is None or is_group else {"text": [*how.get("text", ()), fold]}
     data = reading.read(file, how | as_text)
     parts = {"X": data.X, "y": data.y, "groups": data.groups, "positive": data.positive}
@@ -58,8 +62,20 @@ def read_parts(file: Path, test: Path | None, fold: str | None, how: dict[str, A
                 f"Column {name!r} holds numbers in {numbers} and text in {words}. Name it with --text to read it "
                 "as text in both, or name a word that stands for a missing value with --missing."
             )
-    tested = (held.X[shared], held.y) if held.groups is None else (held.X[shared], held.y, held.groups)
-    return parts | {"X": data.X[shared], "test": tested}
+    groups, held_groups = _groups_of_both(data, held) if seek_group else (data.groups, held.groups)
+    tested = (held.X[shared], held.y) if held_groups is None else (held.X[shared], held.y, held_groups)
+    return parts | {"X": data.X[shared], "groups": groups, "test": tested}
+
+
+def _groups_of_both(train: Dataset, test: Dataset) -> tuple[Any, Any]:
+    """An identifier that repeats, if only from one file to the other."""
+    with naming_file(Path(f"{train.name} and {test.name}")):
+        both = grouping.joined(train.identifiers, test.identifiers, spelling)
+        name = grouping.find_group(both)
+    if name is None:
+        return None, None
+    note(grouping.note(name))
+    return both[name][: len(train.y)], both[name][len(train.y) :]
 
 
 def check_outputs(file: Path, repair: Path | None, report: Path | None) -> None:
@@ -146,11 +162,10 @@ def _write_workbook(file: Path, raw: Raw, rows: Integers, path: Path) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
-    places = [raw.place(row).split(" ", 4) for row in rows.tolist()]
-    numbers = {int(place[1]) for place in places}
+    numbers = {raw.sheet_rows[row] for row in rows.tolist()}
     repaired = openpyxl.Workbook(write_only=True)
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-        source = next(sheet for sheet in book.worksheets if repr(sheet.title) == places[0][4])
+        source = book[raw.sheet]
         source.reset_dimensions()
         sheet = repaired.create_sheet(source.title)
         kept = (

@@ -32,6 +32,7 @@ def bias(
     target: reading.Target = None,
     positive: reading.Positive = None,
     group: reading.Group = None,
+    no_group: reading.NoGroup = False,
     ignore: reading.Ignore = None,
     keep: reading.Keep = None,
     text: reading.Text = None,
@@ -95,13 +96,14 @@ def bias(
         from simstudy import cv_bias
         from simstudy.data import NullGaussian
 
-    how = given(target=target, positive=positive, group=group, ignore=ignore, keep=keep, text=text)
+    how = given(target=target, positive=positive, ignore=ignore, keep=keep, text=text)
+    how |= reading.grouping(group, no_group)
     how |= given(missing=missing, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
     shape = given(n=n, p=p, minority=minority, imbalance=imbalance)
     shape |= given(minority_clusters=minority_clusters, majority_clusters=majority_clusters)
     source: Any
     if file is None:
-        _refuse(how, "needs a file: simstudy bias FILE --target COLUMN")
+        _refuse({"no_group": True} if no_group else how, "needs a file: simstudy bias FILE --target COLUMN")
         source = _generator(data, shape)
     else:
         _refuse(

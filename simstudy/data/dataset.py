@@ -1,6 +1,6 @@
 """A labelled table as it was read from a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,9 +13,10 @@ from simstudy.data.table import Table, as_table
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Predictors, original labels and optional groups. `X, y = dataset` unpacks it.
+    """Predictors, original labels and optional groups. `X, y = dataset` unpacks it, without the groups.
 
     `positive` is the class that the user named, or None. `notes` says what reading left out or changed.
+    `identifiers` has the columns that may say whose row it is, by name.
     """
 
     X: pd.DataFrame = field(repr=False)
@@ -24,6 +25,7 @@ class Dataset:
     positive: Any = None
     name: str = "table"
     notes: tuple[str, ...] = ()
+    identifiers: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
 
     def table(self) -> Table:
         """The encoded table. Unless a positive class was named, one of two classes must be the rarer."""

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from pandas.api.types import infer_dtype
 
 from simstudy.core.errors import InputError, StudyWarning
 from simstudy.data.dataset import Dataset
-from simstudy.data.files import identifiers
+from simstudy.data.files import grouping, identifiers
 from simstudy.data.files.cells import Typist, is_text, merge_letter_case
 from simstudy.data.files.formats import naming_file, read_raw
 from simstudy.data.files.raw import Options, Raw, listing, matching
@@ -36,7 +36,7 @@ def read_table(
     *,
     positive: Any = None,
     ignore: Names = (),
-    group: str | None = None,
+    group: str | Literal[False] | None = None,
     keep: Names = (),
     text: Names = (),
     sheet: str | int | None = None,
@@ -47,9 +47,10 @@ def read_table(
 ) -> Dataset:
     """Read a labelled table from CSV, TSV, xlsx, Parquet, .rds or .RData. Only blank rows are dropped.
 
-    `target` is the column of labels, `positive` the class of interest (by default the rarer), and `group` a
-    column whose rows stay in one fold. The other columns are predictors, except those in `ignore` and obvious
-    identifiers that are not in `keep`. The columns in `text` are categories even if they hold numbers.
+    `target` is the column of labels, and `positive` the class of interest (by default the rarer). `group` is a
+    column whose rows stay in one fold: by default an identifier that repeats, and none if False. The other
+    columns are predictors, except those in `ignore` and obvious identifiers that are not in `keep`. The columns
+    in `text` are categories even if they hold numbers.
 
     `sheet` is a sheet's name or number (from 1), or a data frame's name in an .RData file. `separator` and
     `decimal` are found from the file unless given. `missing` replaces the usual spellings of a missing value.
@@ -64,7 +65,7 @@ def read_table(
         raw = read_raw(path, options)
         typist = Typist(raw, options)
         label_at = _find(raw, str(target), "target")
-        group_at = None if group is None else _find(raw, str(group), "group")
+        group_at = None if group is None or group is False else _find(raw, str(group), "group")
         ignored, kept, texts = (
             {_find(raw, name, role) for name in _list(names)}
             for role, names in (("ignore", ignore), ("keep", keep), ("text", text))
@@ -75,15 +76,22 @@ def read_table(
             )
         y = _complete(raw, typist, label_at, as_text=label_at in texts)
         y = _merged_labels(y, raw) if is_text(raw.columns[label_at]) else y
-        groups = None if group_at is None else _complete(raw, typist, group_at, as_text=group_at in texts)
         used = [j for j in range(len(raw.names)) if j not in ignored and j not in (label_at, group_at)]
-        X = _frame(raw, _predictors(raw, typist, used, kept | texts, texts))
+        predictors, suspects = _predictors(raw, typist, used, kept | texts, texts)
+        X = _frame(raw, predictors)
         if X.empty:
             raise InputError(" ".join(["no column is left to predict from.", *raw.notes]))
+        groups, possible = None, grouping.possible_groups(raw, typist, suspects, ignored)
+        if group_at is not None:
+            groups = grouping.in_one_case(_complete(raw, typist, group_at, as_text=group_at in texts), raw)
+        elif group is None and (name := grouping.find_group(possible)) is not None:
+            groups = possible[name]
+            raw.notes[:] = [note for note in raw.notes if note != _identifier_note(name)]
+            raw.notes.append(grouping.note(name))
         if positive is not None:
             codes, labels = factorize(y, "y")
             positive = labels[find_label(positive, labels, np.bincount(codes))]
-    return Dataset(X, y, groups, positive, path.name, _announce(path, raw))
+    return Dataset(X, y, groups, positive, path.name, _announce(path, raw), possible)
 
 
 def read_frame(
@@ -163,8 +171,11 @@ def _merged_labels(y: pd.Series, raw: Raw) -> pd.Series:
     return pd.Series(merge_letter_case(y.array, str(y.name), raw.notes, shortest=1), name=y.name)
 
 
-def _predictors(raw: Raw, typist: Typist, used: list[int], kept: set[int], texts: set[int]) -> dict[int, Any]:
-    columns = {}
+def _predictors(
+    raw: Raw, typist: Typist, used: list[int], kept: set[int], texts: set[int]
+) -> tuple[dict[int, Any], dict[int, Any]]:
+    """The predictors, and the columns that may identify patients, by position."""
+    columns, suspects = {}, {}
     first = True
     for j in used:
         name = raw.names[j]
@@ -178,7 +189,8 @@ def _predictors(raw: Raw, typist: Typist, used: list[int], kept: set[int], texts
             _refuse_dates(name, values)
         alone = first and j == used[-1]
         if j not in kept and identifiers.is_identifier(name, values, row_names=row_names, alone=alone):
-            raw.notes.append(_identifier_note(name, values))
+            raw.notes.append(_identifier_note(name))
+            suspects |= {} if identifiers.is_placeholder(name) else {j: values}
             continue
         first = False
         if isinstance(values, pd.Categorical) and is_text(raw.columns[j]):
@@ -186,8 +198,10 @@ def _predictors(raw: Raw, typist: Typist, used: list[int], kept: set[int], texts
         if isinstance(values, pd.Categorical) and is_text(raw.columns[j]):
             typist.note_missing_words(j)
             values = merge_letter_case(values, name, raw.notes, shortest=_SHORTEST_WORD)
+        if j not in kept and identifiers.may_name_patients(name, values):
+            suspects[j] = values
         columns[j] = values
-    return columns
+    return columns, suspects
 
 
 def _is_empty(values: Any) -> bool:
@@ -209,13 +223,10 @@ def _refuse_dates(name: str, values: Any) -> None:
         )
 
 
-def _identifier_note(name: str, values: Any) -> str:
+def _identifier_note(name: str) -> str:
     if not name:
         return "The column without a name holds row names, and is left out."
-    note = f"Column {name!r} looks like an identifier, and is left out; keep= (--keep) keeps it."
-    if pd.Series(values).dropna().is_unique:
-        return note
-    return f"{note} Its values repeat: name it as group= (--group) to keep their rows in one fold."
+    return f"Column {name!r} looks like an identifier, and is left out; keep= (--keep) keeps it."
 
 
 def _frame(raw: Raw, columns: dict[int, Any]) -> pd.DataFrame:

@@ -132,7 +132,7 @@ def test_identifiers_are_left_out_and_predictors_never(tmp_path):
     }
     path = tmp_path / "a.csv"
     pd.DataFrame({**identifiers, **predictors, "y": rows > 23}).to_csv(path)
-    with pytest.warns(StudyWarning, match="'PatientID'.*--group"):
+    with pytest.warns(StudyWarning, match="'PatientID'.*--no-group"):
         assert list(read_table(path, "y").X) == list(predictors)
     dataset = read_table(path, "y", group="patientid", keep="Row", ignore=["x", "lipid"], text="site_id")
     assert list(dataset.X) == ["Row", "site_id", "index", "arm"]
@@ -197,5 +197,5 @@ def test_row_counters_and_people_are_left_out_under_any_name_and_in_any_place(tm
     frame.to_csv(tmp_path / "a.csv", index=False)
     table = read_table(tmp_path / "a.csv", "y")
     assert list(table.X) == ["dose"]
-    assert "--group" in table.notes[1]
+    assert table.groups.name == "Subject"
     assert list(read_table(tmp_path / "a.csv", "y", ignore=["V1", "dose", "Subject"]).X) == ["seq"]

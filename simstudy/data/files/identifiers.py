@@ -18,6 +18,10 @@ _PERSON = "(patient|subject|participant|person|respondent|customer|user)"
 _ROW = "(row|obs|observation|case|record|sample|serial)"
 _NAMES_A_UNIT = re.compile(f"{_ID}|mrn|usubjid|subjid|{_PERSON}({_ID}|{_NUMBER})|{_ROW}{_ID}")
 _NAMES_A_ROW = re.compile(f"index|idx|no|nr|#|name|{_PERSON}|{_ROW}{_NUMBER}?")
+# Often a patient or the like, and sometimes a predictor.
+_MAY_NAME_PATIENTS = re.compile(
+    f"(pt|pat|subj|donor|animal|family|case|sample|record)({_ID}|{_NUMBER})?|{_PERSON}nbr|pid|studyid|name"
+)
 _FEWEST_ROWS = 10
 _FEWEST_PEOPLE = 6  # fewer values under "patient" or "subject" may be kinds of them
 
@@ -32,12 +36,22 @@ def names_a_unit(name: str) -> bool:
     return _NAMES_A_UNIT.fullmatch(_letters(name)) is not None
 
 
-@lru_cache(maxsize=1)  # asked twice of each column
+def names_patients(name: str) -> bool:
+    """Whether rows that share an identifier of this name are surely of one patient, sample or the like."""
+    return names_a_unit(name) or re.fullmatch(_PERSON, _letters(name)) is not None
+
+
+def may_name_patients(name: str, values: Any) -> bool:
+    """Whether a column that passes for a predictor, such as "animal_id", could also say whose row it is."""
+    if not (_MAY_NAME_PATIENTS.fullmatch(_letters(name)) or (may_identify(name) and _ends_with_id(name))):
+        return False
+    return not names_patients(name) and not _is_measured(pd.Series(values).dropna())
+
+
+@lru_cache(maxsize=1)  # asked several times of each column
 def may_identify(name: str) -> bool:
     """Whether the name hints at an identifier, so that the values must decide."""
-    words = _WORDS.findall(name) or [""]
-    ends_with_id = words[0].lower() in _ID_WORDS or words[-1].lower() in _ID_WORDS
-    return ends_with_id or names_a_unit(name) or _NAMES_A_ROW.fullmatch(_letters(name)) is not None
+    return _ends_with_id(name) or names_a_unit(name) or _NAMES_A_ROW.fullmatch(_letters(name)) is not None
 
 
 def is_identifier(name: str, values: Any, *, row_names: bool, alone: bool = False) -> bool:
@@ -51,7 +65,7 @@ def is_identifier(name: str, values: Any, *, row_names: bool, alone: bool = Fals
     if not hinted and not isinstance(values, pd.Categorical):
         return False
     present = pd.Series(values).dropna()
-    if present.dtype.kind in "bmM" or (present.dtype.kind == "f" and (present % 1 != 0).any()):
+    if _is_measured(present):
         return row_names and present.dtype.kind in "mM"
     distinct = present.nunique()
     if row_names or (names_a_unit(name) and distinct > 2):
@@ -71,5 +85,15 @@ def counts_rows(values: Any) -> bool:
     return bool(values[-1] - values[0] == len(values) - 1 and np.all(np.diff(values) == 1))
 
 
+def _is_measured(present: pd.Series) -> bool:
+    return present.dtype.kind in "bmM" or (present.dtype.kind == "f" and bool((present % 1 != 0).any()))
+
+
+def _ends_with_id(name: str) -> bool:
+    words = _WORDS.findall(name) or [""]
+    return words[0].lower() in _ID_WORDS or words[-1].lower() in _ID_WORDS
+
+
+@lru_cache(maxsize=1)
 def _letters(name: str) -> str:
     return _SPACING.sub("", name).lower()

@@ -31,6 +31,9 @@ class Raw:
     separator: str | None = None
     row_names: int = 0
     notes: list[str] = field(default_factory=list)
+    # In a workbook: the sheet's title, and each row's number on it.
+    sheet: str | None = None
+    sheet_rows: Sequence[int] = ()
 
 
 def folded(name: str) -> str:

@@ -39,6 +39,8 @@ def read_workbook(path: Path, options: Options) -> Raw:
         [pa.chunked_array([[cell or None for cell in column[1:]]], pa.string()) for column in columns],
         lambda position: f"row {numbered[at + 1 + position][0]} of sheet {sheet.title!r}",
         notes=skipped_note(at),
+        sheet=sheet.title,
+        sheet_rows=[number for number, _ in numbered[at + 1 :]],
     )
 
 
