@@ -50,6 +50,11 @@ class RModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.arguments = arguments
         self.random_state = random_state
 
+    def check_ready(self) -> None:
+        """Raise an error if R is missing or the code gives no function. `cv_bias` asks before its first fit."""
+        defined(self.fit_code)
+        defined(self.predict_code)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Fit in R. `model_` is then R's object, which an `RFunction` accepts."""
         defined(self.predict_code)
@@ -111,6 +116,9 @@ class Rpart(RModel):
     def arguments(self) -> dict[str, Any]:  # type: ignore[override]
         return {name: value for name, value in self.get_params().items() if value is not None}
 
+    def check_ready(self) -> None:
+        defined("rpart::rpart")
+
     def predict(self, X: Any) -> np.ndarray:
         """rpart's own class, since a tied leaf's probabilities can differ by rounding."""
         codes = value_of(
@@ -135,6 +143,10 @@ class RSampler(BaseEstimator):  # type: ignore[misc]
         self.code = code
         self.arguments = arguments
         self.random_state = random_state
+
+    def check_ready(self) -> None:
+        """Raise an error if R is missing or the code gives no function. `cv_bias` asks before its first fit."""
+        defined(self.code)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """The sampled rows and labels, as arrays or in pandas, like the input."""
@@ -162,6 +174,8 @@ class RSmote(RSampler):
     With at most `k` minority rows DMwR makes empty rows, so `k` is lowered, with a warning.
     """
 
+    code = "DMwR::SMOTE"
+
     def __init__(
         self, perc_over: float = 200, perc_under: float = 200, k: int = 5, *, random_state: RandomState = None
     ) -> None:
@@ -175,7 +189,7 @@ class RSmote(RSampler):
         data = Labelled.of(X, y)
         k = usable_k(data, self.perc_over, self.perc_under, self.k)
         arguments = {"perc.over": self.perc_over, "perc.under": self.perc_under, "k": k}
-        return self._resample(data, "DMwR::SMOTE", arguments, _plain_names(data.columns))
+        return self._resample(data, self.code, arguments, _plain_names(data.columns))
 
 
 def _r_frame(data: Labelled, names: list[str]) -> RObject:

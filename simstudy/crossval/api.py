@@ -9,7 +9,7 @@ from simstudy.core.errors import StudyWarning, whole_number
 from simstudy.crossval.arms import Arms
 from simstudy.crossval.checks import check_study
 from simstudy.crossval.results import BiasResults
-from simstudy.crossval.sources import as_sources
+from simstudy.crossval.sources import Source, as_sources
 from simstudy.crossval.study import BiasStudy
 from simstudy.engine import run
 
@@ -52,7 +52,8 @@ def cv_bias(
     pooled : measure the predictions of all folds together, instead of averaging over the folds.
     incorrect : False leaves the incorrect order out, for a study that only compares honest estimates.
     positive : the positive class; by default the rarer one.
-    groups : for a fixed table, a value for each row; rows with the same value stay in one fold.
+    groups : for a fixed table, a value for each row; rows with the same value stay in one fold. What
+        `read_table` gives has its own.
     reps : the number of replications.
     seed : fixes every result; without one, a seed is drawn and kept in `results.seed`.
     workers : processes to use; -1 for all cores. The results do not depend on it.
@@ -66,6 +67,7 @@ def cv_bias(
     most_folds = [
         check_study(source, arms, truth * (source.generator is not None), pooled) for source in sources
     ]
+    _say_if_positive_is_larger(sources)
     study = BiasStudy(sources, arms, truth, bool(pooled), most_folds)
     results = run(
         study,
@@ -79,6 +81,19 @@ def cv_bias(
     )
     _say_once(results)
     return results
+
+
+def _say_if_positive_is_larger(sources: list[Source]) -> None:
+    for source in sources:
+        y, classes = source.example.y, source.example.classes
+        if source.generator is None and 2 * int(y.sum()) > len(y):
+            warnings.warn(
+                f"In {source.condition['source']} the positive class, {classes.positive!r}, is the larger. So "
+                f"samplers and leak take {classes.negative!r} as one minority class, while pa_min and f1 describe "
+                f"{classes.positive!r}.",
+                StudyWarning,
+                stacklevel=3,
+            )
 
 
 def _say_once(results: BiasResults) -> None:

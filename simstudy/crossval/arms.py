@@ -41,7 +41,7 @@ class Arms:
         arms = cls(
             _named("model", model, _model),
             _named("cv", cv, _splitter),
-            _named("samplers", sampler, _sampler),
+            named_samplers(sampler),
             _named("measures", measures, _measure),
             (CORRECT, INCORRECT) if incorrect else (CORRECT,),
         )
@@ -73,6 +73,11 @@ class Arms:
         )
 
 
+def named_samplers(given: Any) -> dict[str, samplers.Sampler | Step | None]:
+    """One sampler, a list or a dictionary, under the names that results show. None stands for no sampling."""
+    return _named("samplers", given, _sampler)
+
+
 def gives_probabilities(model: Any) -> bool:
     return hasattr(model, "predict_proba")
 
@@ -89,7 +94,18 @@ def _named(argument: str, given: Any, build: Callable[[Any], Any]) -> dict[str, 
         raise InputError(
             f"{argument} has {twice[0]!r} twice. Drop one, or name them, as in {{'a': ..., 'b': ...}}."
         )
-    return {name: build(item) for name, item in pairs}
+    built = {name: build(item) for name, item in pairs}
+    for _, item in pairs:
+        _check_ready(item)
+    return built
+
+
+def _check_ready(item: Any) -> None:
+    """A part that needs something outside Python, such as R, says so now rather than fail in every fold."""
+    nested = item.get_params().values() if hasattr(item, "get_params") else ()
+    for part in (item, *nested):
+        if hasattr(part, "check_ready") and not isinstance(part, type):
+            part.check_ready()
 
 
 def _name(item: Any) -> str:

@@ -11,7 +11,7 @@ from simstudy.core.arrays import Floats, Labels
 from simstudy.core.draws import Draws
 from simstudy.core.errors import InputError, StudyWarning, whole_number
 from simstudy.core.parts import Parts
-from simstudy.crossval.arms import Arms
+from simstudy.crossval.arms import named_samplers
 from simstudy.data.table import Table, as_table
 from simstudy.report.plots import canvas
 from simstudy.report.plots.canvas import BLUE, GREEN, INK, VERMILION, Plot
@@ -41,8 +41,7 @@ def plot_placement(
     first two principal components of the standardised columns. `columns` is the number of panels in a row.
     """
     table = as_table(X, y, positive=positive)
-    # Samplers are given and named as in a study, whose other arms do not matter here.
-    named = Arms.parse("cart", 2, samplers, "auc", incorrect=False).samplers
+    named = named_samplers(samplers)
     project, axis_names = _projection(table)
     seed, columns = whole_number("seed", seed, 0), whole_number("columns", columns, 1)
     figure, panels = canvas.panels(
@@ -68,9 +67,8 @@ def _sample(sampler: object, sets: Sets, seed: int) -> tuple[Floats, Labels]:
     samples = sampler.sample_parts(sets, Draws.single(seed))
     for _, note in samples.notes:
         warnings.warn(note, StudyWarning, stacklevel=3)
-    return samples.extend(sets.X)[samples.parts.rows], np.concatenate([sets.y, samples.new_y])[
-        samples.parts.rows
-    ]
+    rows = samples.parts.rows
+    return samples.extend(sets.X)[rows], np.concatenate([sets.y, samples.new_y])[rows]
 
 
 def _kinds(X: Floats, y: Labels, sampled_X: Floats, sampled_y: Labels) -> dict[str, Floats]:

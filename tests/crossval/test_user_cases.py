@@ -80,6 +80,7 @@ def test_renaming_labels_changes_nothing_and_the_positive_class_is_said():
         assert f"is '{np.array(names)[1]}'" in renamed.caveats()[-1]
 
 
+@pytest.mark.filterwarnings("ignore:In table the positive class")
 def test_the_rarer_class_is_sampled_even_if_the_other_is_positive():
     results = cv_bias(line(40, 10), ["over"], model=DummyClassifier(), positive=False, reps=1, seed=1)
     assert results.counts.iloc[1][["minority_before", "minority_after"]].tolist() == [10, 30]
@@ -295,3 +296,11 @@ def test_an_own_measure_gets_its_optional_arguments_too():
 
     results = cv_bias(line(40, 10), "none", model=DummyClassifier(), measures=highest, reps=1, seed=1)
     assert results.table["estimate"].tolist() == [0.25]
+
+
+def test_with_the_largest_class_positive_the_rest_is_sampled_as_one_and_that_is_said():
+    X, y = np.random.default_rng(0).normal(size=(33, 2)), np.repeat(["A", "B", "C"], [20, 7, 6])
+    with pytest.warns(StudyWarning, match="'A', is the larger.*'not A' as one minority"):
+        results = cv_bias((X, y), "over", positive="A", cv=2, reps=2, seed=1)
+    whole = results.counts.query("order == 'incorrect'")
+    assert whole[["minority_before", "minority_after"]].to_numpy().tolist() == [[13, 20]] * 2

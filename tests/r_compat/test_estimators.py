@@ -12,7 +12,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV
 
 import simstudy
-from r_compat import RError, RFunction, RModel, Rpart, RRandom, RSampler, RSmote, smote
+from r_compat import RError, RFunction, RMissingError, RModel, Rpart, RRandom, RSampler, RSmote, smote
 from simstudy import InputError, StudyWarning
 from simstudy.data import NullGaussian
 from simstudy.models import CART
@@ -193,6 +193,26 @@ def test_r_arms_give_the_same_on_two_workers_and_resume_from_a_store(r, tmp_path
     assert plain.failures.empty
     pd.testing.assert_frame_equal(resumed.table, plain.table)
     assert (plain.table.query("measure == 'leak'")["estimate"] == 0).all()
+
+
+def test_a_study_refuses_a_missing_package_or_broken_code_before_any_fit(r, tmp_path):
+    with pytest.raises(RMissingError, match="absentpkg"):
+        simstudy.cv_bias(NullGaussian(), model=["cart", RModel("absentpkg::f")], store=tmp_path / "store")
+    with pytest.raises(RError, match="unexpected"):
+        simstudy.cv_bias(NullGaussian(), RSampler("function(formula, data) +*"), store=tmp_path / "store")
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize(
+    "arm", [{"model": Rpart()}, {"model": make_pipeline(Rpart())}, {"samplers": ["over", RSmote()]}]
+)
+def test_a_study_refuses_a_missing_r_before_any_fit(arm, monkeypatch):
+    def absent(*_):
+        raise RMissingError("R was not found.")
+
+    monkeypatch.setattr("r_compat.bridge.function._defined", absent)
+    with pytest.raises(RMissingError):
+        simstudy.cv_bias(NullGaussian(), **arm, reps=1)
 
 
 def test_real_smote_equals_our_copy(dmwr):
