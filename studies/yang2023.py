@@ -102,8 +102,10 @@ def trial(rng, dataset, rarity):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--quick", action="store_true", help="one repeat of two sets, to see that it runs")
-    parser.add_argument("--store", help="a folder that keeps the repeats as they come")
+    parser.add_argument(
+        "--quick", action="store_true", help="one replication of two sets, to see that it runs"
+    )
+    parser.add_argument("--store", help="a folder that keeps the replications as they come")
     parser.add_argument("--out", type=Path, help="a folder for the tables as CSV and the figures")
     parser.add_argument("--reps", type=int, default=30)
     parser.add_argument("--workers", type=int, default=1)
@@ -128,7 +130,7 @@ def main():
     )
     if len(results.failures):
         sys.exit(
-            f"{len(results.failures)} repeats failed, the first with:\n{results.failures['traceback'].iloc[0]}"
+            f"{len(results.failures)} replications failed, the first with:\n{results.failures['traceback'].iloc[0]}"
         )
     for name, title, table in tables(results, MEASURES):
         print(f"\n{title}\n\n{report.to_markdown(table)}")

@@ -76,7 +76,7 @@ def tally(scores):
 
 
 def tallies(scores, rarity):
-    """The SE of a tally is its standard deviation over bootstrap samples of the repeats."""
+    """The SE of a tally is its standard deviation over bootstrap samples of the replications."""
     scores = scores[scores["sampler"].isin(SIX)].sort_values([*CELL, "sampler", "model", "rep"])
     reps, rng = scores["rep"].nunique(), np.random.default_rng(0)
     lines = scores["test"].to_numpy().reshape(-1, reps)
@@ -94,7 +94,7 @@ def tallies(scores, rarity):
 
 
 def with_se(rows, by, value="test", digits=3):
-    """Rows of one repeat are averaged first, so that the SE is over independent values."""
+    """Rows of one replication are averaged first, so that the SE is over independent values."""
     found = rows.groupby([*by, "rep"])[value].mean().groupby(by).agg(["mean", "sem"])
     return found.apply(lambda row: f"{row['mean']:.{digits}f} ({row['sem']:.{digits}f})", axis="columns")
 
@@ -106,11 +106,11 @@ def difference(best, first, second, measures):
 
 
 def selection(scores):
-    """The paper's choice on the test rows, and each repeat's own choice on its inner holdout, with their truths."""
+    """The paper's choice on the test rows, and each replication's own on its inner holdout, with their truths."""
     scores = scores[(scores["rarity"] == "generated") & scores["sampler"].isin(SIX)]
-    repeat = [*CELL, "sampler", "rep"]
-    paper = best_on_test(scores).set_index(repeat)
-    inner = scores.loc[scores.groupby(repeat)["inner"].idxmax()].set_index(repeat)
+    replication = [*CELL, "sampler", "rep"]
+    paper = best_on_test(scores).set_index(replication)
+    inner = scores.loc[scores.groupby(replication)["inner"].idxmax()].set_index(replication)
     columns = {}
     for name, rows in (("test choice", paper), ("inner choice", inner)):
         columns |= {
@@ -127,11 +127,11 @@ def selection(scores):
 
 
 def clusters(results):
-    """On generated data a repeat counts as a fallback if its inner or its outer sample was one."""
+    """On generated data a replication counts as a fallback if its inner or its outer sample was one."""
     rows = results.table.query("part == 'test' and model == 'knn'").dropna(subset="clusters")
     rows = rows.assign(none=rows["clusters"] == 0).astype({"rarity": str, "sampler": str})
     found = rows.groupby(["rarity", "sampler"]).agg(
-        repeats=("rep", "size"),
+        replications=("rep", "size"),
         clusters=("clusters", "mean"),
         isolated=("isolated", "mean"),
         fallbacks=("none", "sum"),
@@ -139,7 +139,7 @@ def clusters(results):
     table = found.round(2).astype(str)
     for sampler, name in (("kmeans-smote", "KMeansSMOTE"), ("dbsmote", "DBSMOTE")):
         fell = results.warnings[results.warnings["message"].astype(str).str.contains(f"{name} fell back")]
-        for rarity, repeats in found.xs("dbcdo", level="sampler")["repeats"].items():
+        for rarity, replications in found.xs("dbcdo", level="sampler")["replications"].items():
             count = len(fell[fell["rarity"] == rarity].drop_duplicates(["dataset", "rep"]))
-            table.loc[(rarity, sampler), :] = [str(repeats), "", "", str(count)]
+            table.loc[(rarity, sampler), :] = [str(replications), "", "", str(count)]
     return table.sort_index().reset_index()
