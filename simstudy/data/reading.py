@@ -175,7 +175,8 @@ def _predictors(
     raw: Raw, typist: Typist, used: list[int], kept: set[int], texts: set[int]
 ) -> tuple[dict[int, Any], dict[int, Any]]:
     """The predictors, and the columns that may identify patients, by position."""
-    columns, suspects = {}, {}
+    columns = {}
+    suspects: dict[int, Any] = {}
     first = True
     for j in used:
         name = raw.names[j]
