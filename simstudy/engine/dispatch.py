@@ -7,6 +7,7 @@ from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from simstudy.core.errors import InputError
 from simstudy.engine.execute import Interrupted, execute
 from simstudy.engine.limits import refuse_too_large
 from simstudy.engine.manifest import describe_condition
@@ -19,6 +20,10 @@ from simstudy.engine.tables import Batch
 WORKER_START_SECONDS = 2.0
 BLOCK_SECONDS = 0.3
 MOST_ATTEMPTS = 3  # at one block whose worker dies
+
+
+class WorkerDied(InputError, RuntimeError):
+    """The same work keeps killing its worker. That is the user's to mend, so the command line shows no traceback."""
 
 
 class Dispatcher:
@@ -89,7 +94,7 @@ class Dispatcher:
                 attempts.update(unfinished)
                 suspects = [task for task in unfinished if attempts[task] >= MOST_ATTEMPTS]
                 if suspects:
-                    raise RuntimeError(self._death_notice(suspects)) from error
+                    raise WorkerDied(self._death_notice(suspects)) from error
                 pool.restart()
 
     def _feed(self, pool: Pool, unfinished: set[Task]) -> None:
@@ -123,6 +128,7 @@ class Dispatcher:
             for index, reps in sorted(suspects, key=lambda task: (task.condition, task.reps.start))[:6]
         )
         return (
-            f"A worker died {MOST_ATTEMPTS} times over the same work: {places}. The usual causes are too "
-            "little memory (use fewer workers) and a crash in compiled code. A store keeps what was finished."
+            f"A worker died {MOST_ATTEMPTS} times over the same work: {places}. The usual cause is too little "
+            "memory: use fewer workers with workers= (--workers), or smaller data. The other is a crash in "
+            "compiled code, such as a model's. A store keeps what was finished, and repeating the call resumes."
         )

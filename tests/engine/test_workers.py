@@ -76,13 +76,14 @@ def test_a_dead_workers_blocks_are_run_again(eager_workers, assert_same, tmp_pat
 def test_work_that_always_kills_its_worker_ends_the_run(eager_workers, monkeypatch, tmp_path):
     monkeypatch.setattr(dispatch, "MOST_ATTEMPTS", 2)
     parent = os.getpid()
-    with pytest.raises(RuntimeError, match=r"worker died 2 times.*replications 2 to 2 of n=3"):
+    with pytest.raises(RuntimeError, match=r"worker died 2 times.*2 to 2 of n=3.*--workers") as caught:
         simulate(
             lambda rng, n: {"x": 1} if os.getpid() == parent else os._exit(1),
             grid(n=3),
             workers=2,
             store=tmp_path,
         )
+    assert isinstance(caught.value, InputError)  # which the command line prints without a traceback
     assert load(tmp_path).finished == 1
 
 
