@@ -41,7 +41,7 @@ def cases(rng, size):
 
     name, X, y = drawn_table(rng, n // 50, 20)
     as_frame(X, y).to_excel("a.xlsx", index=False)
-    yield reading("xlsx", name, "a.xlsx", "pandas", pd.read_excel)
+    yield reading("xlsx", name, "a.xlsx", "pandas", partial(pd.read_excel, engine="calamine"))
 
     name, X, y = drawn_table(rng, n, 20, ties=True)
     yield csv(name, as_frame(X.astype(np.int64), y))

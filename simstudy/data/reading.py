@@ -16,9 +16,9 @@ from pandas.api.types import infer_dtype
 from simstudy.core.errors import InputError, StudyWarning
 from simstudy.data.dataset import Dataset
 from simstudy.data.files import grouping, identifiers
-from simstudy.data.files.cells import Typist, is_text, merge_letter_case
+from simstudy.data.files.cells import Typist, merge_letter_case
 from simstudy.data.files.formats import naming_file, read_raw
-from simstudy.data.files.raw import Options, Raw, listing, matching
+from simstudy.data.files.raw import Options, Raw, is_text, listing, matching
 from simstudy.data.labels import factorize, find_label
 
 Names = str | Iterable[str]
@@ -28,6 +28,7 @@ _DATE = re.compile(
     r"|(\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,)[- ]\d\d(\d\d)?)([ T]\d.*)?|\d\d?:\d\d:\d\d"
 )
 _SHORTEST_WORD = 3
+_FEW_ROWS = 5000  # a copy of a column this short costs less than pandas' upkeep of a separate one
 
 
 def read_table(
@@ -58,9 +59,8 @@ def read_table(
     What was left out or reinterpreted is in the result's `notes`, and each note is also a `StudyWarning`.
     """
     path = Path(path).expanduser()
-    options = Options(
-        str(target), sheet, encoding, separator, decimal, None if missing is None else _list(missing)
-    )
+    text, ignore, missing = _list(text), _list(ignore), None if missing is None else _list(missing)
+    options = Options(str(target), sheet, encoding, separator, decimal, missing, text + ignore)
     with naming_file(path):
         raw = read_raw(path, options)
         typist = Typist(raw, options)
@@ -109,11 +109,12 @@ def read_frame(
     Every named column is kept, and text stays text. Row names without a header are left out.
     """
     path = Path(path).expanduser()
-    options = Options(None, sheet, encoding, separator, decimal, None if missing is None else _list(missing))
+    text, missing = _list(text), None if missing is None else _list(missing)
+    options = Options(None, sheet, encoding, separator, decimal, missing, text)
     with naming_file(path):
         raw = read_raw(path, options)
         typist = Typist(raw, options)
-        texts = {_find(raw, name, "text") for name in _list(text)}
+        texts = {_find(raw, name, "text") for name in text}
         columns = {}
         for j, name in enumerate(raw.names):
             values = typist.factor(j) if j in texts else typist.typed(j, strict=bool(name))
@@ -206,7 +207,7 @@ def _predictors(
 
 
 def _is_empty(values: Any) -> bool:
-    return bool(pd.isna(values[:1])[0] and pd.isna(values).all())
+    return bool(pd.isna(values[0]) and pd.isna(values).all())
 
 
 def _refuse_dates(name: str, values: Any) -> None:
@@ -241,6 +242,11 @@ def _frame(raw: Raw, columns: dict[int, Any]) -> pd.DataFrame:
             f"{name} ({j + 1})" if name in shared else name for j, name in zip(columns, names, strict=True)
         ]
     # pandas takes 20 microseconds for each separate column, which is most of the time on a wide table.
-    if {values.dtype for values in columns.values()} in ({np.dtype(np.float64)}, {np.dtype(np.int64)}):
+    dtypes = {values.dtype for values in columns.values()}
+    if len(raw.columns[0]) < _FEW_ROWS and dtypes in ({np.dtype(np.float64)}, {np.dtype(np.int64)}):
         return pd.DataFrame(np.array(list(columns.values())).T, columns=names, copy=False)
-    return pd.DataFrame(columns).set_axis(names, axis="columns")
+    owned = (
+        np.require(values, requirements="W") if type(values) is np.ndarray else values
+        for values in columns.values()
+    )
+    return pd.DataFrame(dict(zip(names, owned, strict=True)), copy=len(raw.columns[0]) < _FEW_ROWS)

@@ -199,3 +199,47 @@ def test_row_counters_and_people_are_left_out_under_any_name_and_in_any_place(tm
     assert list(table.X) == ["dose"]
     assert table.groups.name == "Subject"
     assert list(read_table(tmp_path / "a.csv", "y", ignore=["V1", "dose", "Subject"]).X) == ["seq"]
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "expected"),
+    [
+        ("7;0,5", "2,5;0,5", 2.5),
+        ("7;0,5", "1.020;0,5", 1020),
+        ("7;1", "1.020;0,5", 1020),
+        ("7;0.5", "1.020;0.5", 1.02),
+        ("7;1", "9007199254740993;1", 9007199254740993),
+        ("7.5;1", "NULL;1", np.nan),
+        ("7.5;1", "NA;1", np.nan),
+    ],
+)
+def test_a_cell_far_below_the_first_rows_is_read_like_any_other(save, usual, late, expected):
+    x = read_frame(save("x;z\n" + f"{usual}\n" * 100 + late))["x"]
+    np.testing.assert_equal(x.tolist()[-1], expected)
+
+
+def test_late_rows_keep_their_place_and_their_spelling(save):
+    top = "x,y\n" + "07,1\n" * 100
+    assert len(read_frame(save(top + ",\nNA,NA\n"))) == 101
+    assert read_table(save(top), "y", text="X").X["x"][0] == "07"
+    with pytest.raises(InputError, match="'0x1F' on line 103"):
+        read_table(save(top + ",\n0x1F,0\n"), "y")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_long_table_comes_back_exactly_and_can_be_edited(tmp_path, suffix):
+    rng, path = np.random.default_rng(1), tmp_path / f"a.{suffix}"
+    frame = pd.DataFrame({"x": rng.normal(size=90_000), "k": rng.integers(9, size=90_000), "arm": "treated"})
+    getattr(frame, f"to_{suffix}")(path, index=False)
+    read = read_frame(path)
+    read.iloc[0, :2] = frame.iloc[0, :2] = 1
+    pd.testing.assert_frame_equal(read, frame, check_exact=True)
+
+
+def test_a_workbooks_errors_and_dates_are_refused_with_their_place(tmp_path):
+    frame = pd.DataFrame({"x": [1.5, "#DIV/0!", 3], "day": pd.Timestamp("2020-01-02"), "y": [0, 1, 0]})
+    frame.to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1, index=False)
+    with pytest.raises(InputError, match="'#DIV/0!' on row 5 of sheet 'Sheet1'"):
+        read_table(tmp_path / "a.xlsx", "y")
+    with pytest.raises(InputError, match="'day' holds dates"):
+        read_table(tmp_path / "a.xlsx", "y", ignore="x")

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,29 +15,25 @@ import pyarrow.compute as pc
 from simstudy.core.errors import InputError
 from simstudy.data.columns import MOST_NUMBER_LEVELS, level_order
 from simstudy.data.files.numbers import (
+    GLANCED_CELLS,
     OTHER_MARK,
     all_fit,
+    begins_with_words,
     evident_marks,
     fits,
     plain_numbers,
     written_numbers,
 )
-from simstudy.data.files.raw import Options, Raw, listing
+from simstudy.data.files.raw import Options, Raw, is_text, listing
 
-# As R, Excel, SPSS, SAS, Stata, pandas, databases and the UCI repository write it.
-MISSING = ("NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "<NA>", "\\N", ".", "?")
 # Among numbers these can only mean a missing value; among words they may be a level.
 _MISSING_NUMBERS = ("na", "n.a.", "null", "NULL", "Null", "missing", "Missing", "MISSING", "#NV")
 _MEASUREMENT = r"^([<>≤≥~]=? ?)?[-+]?\d+([.,]\d+)* ?[-\pL°/*]{0,6}$|^(\D{1,8} )?-?\d+[.,]\d+\D{0,12}$"
 _SPREADSHEET_ERROR = r"^#(DIV/0!|VALUE!|REF!|NAME\?|NUM!)$"
 _SUSPECT = re.compile(r"\d|#|inf", re.IGNORECASE)  # in every number, measurement and error
 _QUOTED = re.compile(r'"(.*)"')
-_GLANCED_CELLS, _SAMPLED_CELLS = 200, 20_000
-
-
-def is_text(values: Any) -> bool:
-    """Whether a raw column still needs a type."""
-    return isinstance(values, pa.ChunkedArray)
+_SAMPLED_CELLS = 20_000
+_MOST_TRUTH_SPELLINGS = 2**4 + 2**5 + 1  # and one more
 
 
 class Typist:
@@ -48,9 +45,9 @@ class Typist:
         self._raw = raw
         self._decimal = options.decimal
         self._missing_notes: dict[str, tuple[int, list[str]]] = {}
-        told = options.missing is not None
-        self._missing = pa.array(["", *(options.missing or () if told else MISSING)], pa.string())
-        self._missing_numbers = pa.array(() if told else _MISSING_NUMBERS, pa.string())
+        self._missing = options.blanks
+        self._missing_numbers = frozenset(_MISSING_NUMBERS if options.missing is None else ())
+        self._encoded = lru_cache(maxsize=1)(lambda j: raw.columns[j].dictionary_encode().combine_chunks())
 
     def typed(self, j: int, *, strict: bool = True) -> Any:
         """Column `j` as an array. Unless `strict`, a mix of numbers and words is a factor."""
@@ -64,50 +61,53 @@ class Typist:
         cells = self._raw.columns[j]
         if not is_text(cells):
             return cells
-        numbers = self._plain(cells)
-        if numbers is not None:
-            return numbers
-        cells = self._cleaned(cells)
-        numbers = self._numbers(j, cells)
-        if numbers is not None:
-            return numbers
+        if not begins_with_words(cells, self._missing | self._missing_numbers):
+            numbers = self._plain(cells)
+            if numbers is None:
+                numbers = self._numbers(j, cells := self._cleaned(cells))
+            if numbers is None and strict:
+                numbers = self._numbers_beside_missing_words(j, cells)
+            if numbers is not None:
+                return numbers
         factor = self.factor(j)
-        levels = factor.categories.str.lower()
-        if levels.isin(["true", "false"]).all():
-            truth = pd.arrays.BooleanArray(np.asarray(levels == "true")[factor.codes], factor.isna())
+        levels = [level.lower() for level in factor.categories[:_MOST_TRUTH_SPELLINGS].tolist()]
+        if {"true", "false"}.issuperset(levels):
+            truth = pd.arrays.BooleanArray((np.array(levels) == "true")[factor.codes], factor.isna())
             return truth if truth.isna().any() else truth.to_numpy(bool)
-        if not strict:
-            return factor
-        worded = _blanked(cells, self._missing_numbers)
-        if (
-            cells.null_count < worded.null_count < len(cells)
-            and (numbers := self._numbers(j, worded)) is not None
-        ):
-            self._note_missing(j, cells, worded)
-            return numbers
-        self._refuse_stray_words(j, factor)
+        if strict:
+            self._refuse_stray_words(j, factor)
         return factor
+
+    def _numbers_beside_missing_words(self, j: int, cells: Any) -> np.ndarray | None:
+        worded = _blanked(cells, self._missing_numbers)
+        numbers = self._numbers(j, worded) if cells.null_count < worded.null_count < len(cells) else None
+        if numbers is not None:
+            self._note_missing(j, cells.filter(worded.is_null()).unique().to_pylist())
+        return numbers
 
     def factor(self, j: int) -> pd.Categorical:
         """Column `j` as a factor, whatever it holds."""
         if not is_text(self._raw.columns[j]):
             return pd.Categorical(self._raw.columns[j])
-        encoded = self._raw.columns[j].dictionary_encode().combine_chunks()
-        seen = [text and _level(text) for text in self._cleaned(encoded.dictionary).to_pylist()]
+        encoded = self._encoded(j)
+        texts = map(str.strip, encoded.dictionary.to_pylist())
+        seen: list[Any] = [None if text in self._missing else _level(text) for text in texts]
         levels = sorted(set(seen) - {None}, key=level_order)
         position = {level: code for code, level in enumerate(levels)}
-        recode = np.array([*(position.get(level, -1) for level in seen), -1])
-        return pd.Categorical.from_codes(recode[encoded.indices.fill_null(-1).to_numpy()], pd.Index(levels))
+        recode = np.array(
+            [*(position.get(level, -1) for level in seen), -1], np.min_scalar_type(-len(levels) - 1)
+        )
+        codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+        return pd.Categorical.from_codes(recode.take(codes.to_numpy()), pd.Index(levels), validate=False)
 
     def note_missing_words(self, j: int) -> None:
         """Say which words of a text column were taken for missing, since NA may be North America."""
-        if is_text(cells := self._raw.columns[j]):
-            words = cells.unique()
-            self._note_missing(j, pc.utf8_trim_whitespace(words), self._cleaned(words))
+        if is_text(self._raw.columns[j]):
+            texts = map(str.strip, self._encoded(j).dictionary.to_pylist())
+            self._note_missing(j, filter(self._missing.__contains__, texts))
 
-    def _note_missing(self, j: int, before: Any, after: Any) -> None:
-        words = [word for word in before.filter(after.is_null()).unique().to_pylist() if word]
-        if words:
+    def _note_missing(self, j: int, blanked: Iterable[str | None]) -> None:
+        if words := list(dict.fromkeys(filter(None, blanked))):
             # One note serves all the columns with the same words.
             at, names = self._missing_notes.setdefault(listing(words), (len(self._raw.notes), []))
             names.append(self._raw.names[j])
@@ -120,8 +120,12 @@ class Typist:
     @cached_property
     def _missing_codes(self) -> np.ndarray:
         """Those that are numbers, such as -999. They go by value, since a file may hold -999.0."""
-        words = pd.Series(self._missing.to_pylist())
-        return pd.to_numeric(words, errors="coerce").dropna().to_numpy(np.float64)
+        words = [word for word in self._missing if _SUSPECT.search(word) and not word.startswith("#")]
+        return (
+            pd.to_numeric(pd.Series(words), errors="coerce").dropna().to_numpy(np.float64)
+            if words
+            else np.empty(0)
+        )
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -129,7 +133,7 @@ class Typist:
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        return "." not in self._proven_marks(_GLANCED_CELLS) and self._marks == {","}
+        return self._raw.mark != "." and "." not in self._proven_marks(GLANCED_CELLS) and self._marks == {","}
 
     def _proven_marks(self, sampled: int) -> set[str]:
         """The decimal marks that the top of the file proves."""
@@ -139,7 +143,7 @@ class Typist:
         top = pa.table(columns, names=[""] * len(columns)).slice(0, max(sampled // len(columns), 3))
         # One array, since pyarrow compiles a pattern anew for each chunk.
         cells = pa.concat_arrays([chunk for column in top.columns for chunk in column.chunks])
-        return evident_marks(pc.utf8_trim_whitespace(cells))
+        return evident_marks(pc.utf8_trim_whitespace(cells)) | set(self._raw.mark or "")
 
     def _plain(self, cells: Any) -> np.ndarray | None:
         if not self._has_decimal_commas:
@@ -227,8 +231,8 @@ def merge_letter_case(
     return pd.Categorical.from_codes(np.append(recode, -1)[factor.codes], levels)
 
 
-def _blanked(cells: Any, words: Any) -> Any:
-    return pc.if_else(pc.is_in(cells, words), None, cells)
+def _blanked(cells: Any, words: Iterable[str]) -> Any:
+    return pc.if_else(pc.is_in(cells, pa.array(list(words), pa.string())), None, cells)
 
 
 def _level(text: str) -> str:

@@ -94,5 +94,5 @@ def _from_frame(frame: pd.DataFrame) -> Raw:
 
 def _values(column: pd.Series) -> Any:
     if column.dtype.kind == "O" and infer_dtype(column) == "string":
-        return pa.chunked_array([pa.array(column.to_numpy(object), pa.string(), from_pandas=True)])
+        return pa.table({"text": column})["text"].cast(pa.string())
     return column.array if isinstance(column.dtype, pd.api.extensions.ExtensionDtype) else column.to_numpy()

@@ -19,7 +19,11 @@ def filled(row: Row) -> int:
 
 def names_target(row: Row, target: str | None) -> bool:
     """Whether a cell of the row is the target's name."""
-    return target is not None and folded(target) in map(folded, row)
+    if target is None:
+        return False
+    name = folded(target)
+    # One search of the whole row rules out nearly all rows.
+    return target in row or (name in folded(" ".join(row)) and name in map(folded, row))
 
 
 def find_header(rows: Sequence[Row], target: str | None) -> int:

@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
+
+# As R, Excel, SPSS, SAS, Stata, pandas, databases and the UCI repository write it.
+MISSING = ("NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "<NA>", "\\N", ".", "?")
 _SHOWN_NAMES = 12
 
 
@@ -18,6 +22,13 @@ class Options:
     separator: str | None = None
     decimal: str | None = None
     missing: Sequence[str] | None = None
+    # The columns whose cells must come as they are written; by default all. Others may come as numbers.
+    spelled: Sequence[str] | None = None
+
+    @property
+    def blanks(self) -> frozenset[str]:
+        """The cells that are missing in any column."""
+        return frozenset(["", *(MISSING if self.missing is None else self.missing)])
 
 
 @dataclass
@@ -34,6 +45,12 @@ class Raw:
     # In a workbook: the sheet's title, and each row's number on it.
     sheet: str | None = None
     sheet_rows: Sequence[int] = ()
+    mark: str | None = None  # a decimal mark that is proven, perhaps by cells that are text no more
+
+
+def is_text(values: Any) -> bool:
+    """Whether a raw column still needs a type."""
+    return isinstance(values, pa.ChunkedArray)
 
 
 def folded(name: str) -> str:
