@@ -52,8 +52,8 @@ def cv_bias(
     pooled : measure the predictions of all folds together, instead of averaging over the folds.
     incorrect : False leaves the incorrect order out, for a study that only compares honest estimates.
     positive : the positive class; by default the rarer one.
-    groups : for a fixed table, a value for each row; rows with the same value stay in one fold. What
-        `read_table` gives has its own.
+    groups : for a fixed table, a value for each row; rows with the same value stay in one fold. False says
+        that the rows are independent. What `read_table` gives has its own.
     reps : the number of replications.
     seed : fixes every result; without one, a seed is drawn and kept in `results.seed`.
     workers : processes to use; -1 for all cores. The results do not depend on it.

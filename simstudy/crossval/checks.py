@@ -15,6 +15,7 @@ from simstudy.models.binary import fits_parts
 from simstudy.models.knn import KNN
 from simstudy.samplers.base import OneByOneSampler, Sampler
 from simstudy.splitters.base import Folds, Splitter, units_per_class
+from simstudy.splitters.foreign import require_whole_groups
 
 MOST_BYTES = 16e9
 
@@ -93,6 +94,8 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
     table, splitter = trial.source.example, trial.arms.splitters[cv]
     require_both_classes(folds, table.y, pooled)
     _check_voters(trial.arms, folds)
+    if table.groups is not None:
+        require_whole_groups(splitter, table.groups, zip(folds.train, folds.test, strict=True))
     for name, sampler in trial.arms.samplers.items():
         if not isinstance(sampler, Sampler):
             continue

@@ -11,6 +11,7 @@ from simstudy.core.arrays import Floats, Labels
 from simstudy.core.errors import InputError
 from simstudy.core.parts import Parts
 from simstudy.core.streams import Streams
+from simstudy.crossval.giveaways import refuse_giveaways
 from simstudy.data.clustered import ClusteredGaussian
 from simstudy.data.dataset import Dataset
 from simstudy.data.labels import encode_labels
@@ -121,13 +122,22 @@ def _is_pair(data: Any) -> bool:
 
 
 def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
+    if isinstance(groups, str):
+        raise InputError(
+            f"groups takes a value for each row, such as X.pop({groups!r}). To name a column of a file, use "
+            f"read_table(..., group={groups!r})."
+        )
+    independent, groups = groups is False, None if groups is False else groups
     if isinstance(data, Dataset):
+        data = replace(data, groups=None) if independent else data
         told = {
             key: value for key, value in (("positive", positive), ("groups", groups)) if value is not None
         }
         return _fixed(name or data.name, replace(data, **told).table())
     if _is_pair(data):
-        return _fixed(name or "table", as_table(*data, positive=positive, groups=groups))
+        table = as_table(*data, positive=positive, groups=groups)
+        refuse_giveaways(*data, groups_settled=independent or groups is not None)
+        return _fixed(name or "table", table)
     if isinstance(data, type) or not hasattr(data, "draw"):
         raise InputError(
             f"A {type(data).__name__} is no source of data. Give NullGaussian(...), the pair (X, y) in brackets, "

@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
@@ -22,11 +23,11 @@ class Presentation:
 
     def __init__(self, estimator: Any, columns: Columns, training: Floats, any_missing: bool) -> None:
         self._columns = columns
-        self._one_hot = columns.has_factors and not _takes_factors(estimator)
+        self._one_hot = columns.has_factors and not _takes_factors(estimator, columns)
         self._medians = _medians(training) if any_missing and not _takes_missing(estimator) else None
         for needed, note in ((self._one_hot, _ONE_HOT), (self._medians is not None, _MEDIANS)):
             if needed:
-                warnings.warn(note.format(type(estimator).__name__), StudyWarning, stacklevel=1)
+                warnings.warn(note.format(_name(estimator)), StudyWarning, stacklevel=1)
 
     def __call__(self, X: Floats) -> Any:
         n_levels = self._columns.n_levels
@@ -37,6 +38,12 @@ class Presentation:
             return self._columns.decode(X)
         coded = [X[:, [j]] == np.arange(count) if count else X[:, [j]] for j, count in enumerate(n_levels)]
         return np.hstack(coded, dtype=np.float64)
+
+
+def _name(estimator: Any) -> str:
+    """A named model such as "logistic" is a pipeline, which its user need not know."""
+    steps = [step for _, step in getattr(estimator, "steps", ())] or [estimator]
+    return " + ".join(type(step).__name__ for step in steps)
 
 
 def _medians(X: Floats) -> Floats:
@@ -57,7 +64,7 @@ def _picks_columns(step: Any) -> bool:
     return hasattr(step, "transformers")
 
 
-def _takes_factors(model: Any) -> bool:
+def _takes_factors(model: Any, columns: Columns) -> bool:
     """Whether they reach an encoder, or the end, without meeting a step that needs numbers."""
     for step in _steps(model):
         takes = get_tags(step).input_tags
@@ -65,11 +72,24 @@ def _takes_factors(model: Any) -> bool:
             takes.categorical and hasattr(step, "transform") and len(_steps(step)) == 1
         ):
             return True
-        if len(_steps(step)) == 1 and not (
-            takes.categorical or takes.string or hasattr(step, "missing_values")
-        ):
+        if len(_steps(step)) > 1 or takes.string or _imputes_words(step):
+            continue
+        # Other imputers, and classifiers with the tag "categorical", take only levels that are numbers.
+        if not (takes.categorical or hasattr(step, "missing_values")) or _has_words(columns):
             return False
     return bool(_steps(model))
+
+
+def _has_words(columns: Columns) -> bool:
+    levels = pd.Series([level for levels in columns.levels for level in levels or ()], dtype=object)
+    return bool(pd.to_numeric(levels, errors="coerce").isna().any())
+
+
+def _imputes_words(step: Any) -> bool:
+    return hasattr(step, "missing_values") and getattr(step, "strategy", None) in (
+        "most_frequent",
+        "constant",
+    )
 
 
 def _takes_missing(model: Any) -> bool:

@@ -53,7 +53,7 @@ class ForeignSampler(OneByOneSampler):
             and np.array_equal(one.X[rows], X, equal_nan=True)
             and np.array_equal(one.y[rows], y)
         ):
-            return Sample(rows, X[:0], one.y[:0], np.empty((0, 2), np.int64))
+            return Sample(rows)
         return Sample(len(one.y) + np.arange(len(y)), X, y, np.full((len(y), 2), UNKNOWN), traced=False)
 
 

@@ -36,7 +36,8 @@ class _Balanced(Splitter):
         name, size, p = type(self).__name__, int(sets.sizes.max()), rows.X.shape[1]
         if rows.groups is not None:
             raise InputError(
-                f"{name} sends similar rows to different folds, so it cannot keep groups whole. Use SCV."
+                f"{name} sends similar rows to different folds, so it cannot keep groups whole. Use SCV or, "
+                "if the rows are independent, groups=False (--no-group)."
             )
         if size > MOST_ROWS:
             raise InputError(f"{name} takes at most {MOST_ROWS:,} rows, not {size:,}. Use SCV.")

@@ -62,10 +62,15 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
 
     def split_parts(self, rows: Labelled, sets: Parts, draws: Draws) -> Folds:
         dealt = np.stack([self.deal(rows, sets, draws) for _ in range(self.n_repeats)])
-        per_set = self.get_n_splits()
+        if dealt.shape[1:] != sets.rows.shape or dealt.dtype.kind not in "iu":
+            raise InputError(
+                f"{type(self).__name__}.deal must give a whole number for each of the {len(sets.rows):,} rows of all "
+                f"the sets, end to end, not {dealt.dtype} of shape {dealt.shape[1:]}."
+            )
+        dealt, per_set = dealt.astype(np.uint32, copy=False), self.get_n_splits()
         train, test = (
             Parts(np.empty(dealt.size * share + 1, np.uint32), np.zeros(len(sets) * per_set + 1, np.int64))
-            for share in (max(self.n_splits - 1, 1), 1)
+            for share in (self.n_splits, 1)  # a row that is never tested trains in every fold
         )
         _list_folds(
             sets.rows, sets.starts, dealt, self.n_splits, train.rows, train.starts, test.rows, test.starts

@@ -1,10 +1,12 @@
 """Any scikit-learn splitter as the splitter of a study."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from simstudy.core.arrays import Integers
 from simstudy.core.draws import Draws
 from simstudy.core.errors import InputError
 from simstudy.core.foreign import inherits, seeded_copy
@@ -22,6 +24,14 @@ def as_splitter(thing: Any) -> "Splitter | ForeignSplitter":
     return ForeignSplitter(thing)
 
 
+def require_whole_groups(splitter: object, groups: Integers, folds: Iterable[tuple[Any, Any]]) -> None:
+    if any(np.isin(groups[tested], groups[trained]).any() for trained, tested in folds):
+        raise InputError(
+            f"{type(splitter).__name__} puts rows of one group in both training and test, which leaks. "
+            "Give cv a number of folds, or a splitter that keeps groups whole."
+        )
+
+
 @dataclass(frozen=True)
 class ForeignSplitter:
     wrapped: Any
@@ -33,13 +43,8 @@ class ForeignSplitter:
             folds = list(
                 seeded_copy(self.wrapped, rng).split(rows.X[part], rows.y[part].astype(np.int64), groups)
             )
-            if groups is not None and any(
-                np.isin(groups[tested], groups[trained]).any() for trained, tested in folds
-            ):
-                raise InputError(
-                    f"{type(self.wrapped).__name__} puts rows of one group in both training and test, which leaks. "
-                    "Give cv a number of folds, or a splitter that keeps groups whole."
-                )
+            if groups is not None:
+                require_whole_groups(self.wrapped, groups, folds)
             train += [part[trained] for trained, _ in folds]
             test += [part[tested] for _, tested in folds]
             counts.append(len(folds))
