@@ -1,27 +1,7 @@
 import os
 import signal
 
-import pytest
-
 from simstudy.engine import grid, load, simulate
-
-distributed = pytest.importorskip("distributed")
-
-
-@pytest.fixture(scope="module")
-def client():
-    # With an explicit host and TCP, dask has no address to discover, and so stays on the loopback.
-    cluster = distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        processes=True,
-        host="127.0.0.1",
-        protocol="tcp://",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    )
-    with cluster, distributed.Client(cluster) as client:
-        yield client
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(client, tmp_path, assert_same):
