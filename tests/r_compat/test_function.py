@@ -116,6 +116,12 @@ def test_an_r_trial_has_the_right_distribution_on_any_number_of_workers(r):
     assert abs(z.var() - 1) < 4 * (2 / len(z)) ** 0.5
 
 
+def test_an_r_trial_runs_off_the_main_thread_of_a_dask_worker(r, client):
+    call = {"design": simstudy.grid(n=[5], sd=[1]), "reps": 20, "seed": 1}
+    there = simstudy.simulate(RTrial(MEAN), **call, executor=client)
+    assert len(there.table) == 20 and there.table.equals(simstudy.simulate(RTrial(MEAN), **call).table)
+
+
 def test_r_errors_are_kept_as_failures(r):
     trial = RTrial("function(n) if (runif(1) < 0.3) stop('no convergence') else c(x = 1)")
     results = simstudy.simulate(trial, simstudy.grid(n=[1]), reps=30, seed=1)
