@@ -113,6 +113,32 @@ def store(array: Singles, at: int, x: Lanes) -> None:
     array[at : at + WIDTH] = x
 
 
+def _transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any, to: Any, step: Any) -> None:
+    def address(data: Any, first: Any, apart: Any, i: int) -> Any:
+        return _address(builder, data, builder.add(first, builder.mul(apart, _INT64(i))))
+
+    lanes, mask = range(WIDTH), ir.VectorType(_INT32, WIDTH)
+    rows = [builder.load(address(source, at, stride, i), align=4) for i in lanes]
+    for bit in (4, 2, 1):  # swap this bit of the row's number with that of the lane's
+        rows = [
+            builder.shuffle_vector(
+                rows[i & ~bit],
+                rows[i | bit],
+                mask([WIDTH * bool(j & bit) + (j & ~bit | i & bit) for j in lanes]),
+            )
+            for i in lanes
+        ]
+    for i in lanes:
+        builder.store(rows[i], address(target, to, step, i), align=4)
+
+
+@_compiles_to(_transpose, types.none, *[_ARRAY, types.int64, types.int64] * 2)
+def transpose(source: Singles, at: int, stride: int, target: Singles, to: int, step: int) -> None:
+    """Copy a square of lanes, `stride` apart, so that its columns become lanes, `step` apart."""
+    i, j = np.indices((WIDTH, WIDTH))
+    target[to + j * step + i] = source[at + i * stride + j]
+
+
 @_compiles_to(lambda b, value: _broadcast(b, b.fptrunc(value, ir.FloatType())), _LANES, types.float64)
 def spread(value: float) -> Lanes:
     return np.full(WIDTH, value, np.float32)

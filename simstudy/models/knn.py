@@ -72,7 +72,9 @@ class _Voters:
                 f"n_neighbors is {self.k}, but a training part has only {fewest} rows. Lower it."
             )
         queries = (X, rows) if self.gains is None else scaled_copies(X, rows, self.gains)
-        found = nearest_in_parts(self.X, self.samples, self.k, queries, kinds=self.kinds)
+        found = nearest_in_parts(
+            self.X, self.samples, self.k, queries, kinds=self.kinds, distances=self.by_distance
+        )
         votes = self.y[self.samples.rows[found.positions + rows.per_row(self.samples.starts[:-1])[:, None]]]
         if self.by_distance:
             distances = np.sqrt(found.squared_distances)

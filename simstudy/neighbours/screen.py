@@ -1,4 +1,8 @@
-"""Lower bounds on squared distances, in single precision, that leave few rows to be measured exactly."""
+"""Bounds on distances, in single precision, that leave few rows to be measured exactly.
+
+The screen works in half squared distances, |q|²/2 + |r|²/2 - q.r. A reference's *bound* leaves out the query's
+own term. With that term it is at most the true value, and at least the true value less the `margin`.
+"""
 
 import math
 from typing import NamedTuple
@@ -10,192 +14,166 @@ from simstudy.core.jit import helper, inline
 from simstudy.core.lanes import (
     WIDTH,
     aligned,
-    count_bits,
-    larger,
-    largest,
     load,
     load_spread,
     multiply_add,
-    not_below,
     smaller,
     spread,
     store,
-    zero_unless_at_least,
+    transpose,
 )
 
 BLOCK = 2 * WIDTH  # references handled at once
-TILE = 4  # queries handled at once
+_TILE = 4  # queries multiplied at once
+BATCH = 64  # queries that go through the leaves together
+TINY = 1e-30  # covers underflow
+_FAR = 1e15  # a query is brought in to here, where all references look alike and nothing overflows
+SCALE, _CENTRE, GAIN, _LOW, _HIGH = range(5)  # the rows of a survey
 
 
 class Screen(NamedTuple):
-    columns: Integers  # those that the screen may use: numeric, and finite in every row
-    centre: Floats
-    gain: Floats  # brings the references within [-1, 1], far from overflow
     references: Singles  # [block, column, reference]
     norms: Singles
-    queries: Singles  # [column, query], times -2
-    query_norms: Floats
-    bounds: Singles  # [query, reference of one leaf], without the query's own norm
-    minima: Singles  # [query, slot]: the references take the slots in turn, and each keeps its least bound
+    queries: Singles  # likewise, for one batch, and negated
+    query_norms: Singles
+    query_rows: Singles  # the same as [query, column]
+    bounds: Singles  # [query of a group, reference of a leaf]
+    least: Singles  # [query of a group, lane]
 
     @classmethod
-    def for_size(cls, references: int, p: int, leaf: int, k: int) -> "Screen":
-        return cls(
-            columns=np.empty(p, np.int64),
-            centre=np.empty(p),
-            gain=np.empty(p),
-            references=aligned((references + BLOCK) * p),
-            norms=aligned(references + BLOCK),
-            queries=aligned(TILE * p),
-            query_norms=np.empty(TILE),
-            bounds=aligned(TILE * leaf),
-            minima=aligned(TILE * BLOCK * (1 + k // 6)),
-        )
+    def for_size(cls, references: int, queries: int, p: int, leaf: int) -> "Screen":
+        n, batch, spill = whole_blocks(references), min(BATCH, whole_blocks(queries + 1)), WIDTH * BLOCK
+        sizes = n * p + spill, n, batch * p + spill, batch, batch * p + BLOCK, WIDTH * leaf, WIDTH * WIDTH
+        room, end = aligned(sum(sizes)), 0
+        screen = cls(*[room[end : (end := end + size)] for size in sizes])
+        screen.query_rows.fill(0)  # rows that only pad a block must be finite
+        return screen
+
+
+def whole_blocks(rows: int) -> int:
+    return -(-rows // BLOCK) * BLOCK
 
 
 @inline
-def rounding(width: int) -> float:
-    """Bounds the rounding error of a squared distance, as a share of the two squared norms."""
-    return (width + 8) * 2.0**-22
+def rounding(p: int) -> float:
+    """Nearly twice the most that a bound can be off by rounding, as a share of the two norms."""
+    return (p + 8) * 2.0**-22
+
+
+@inline
+def margin(bound: float, norm: float, largest_norm: float, p: int) -> float:
+    """For a query of this norm, and references with at most this bound, which cannot lie far beyond it."""
+    error = rounding(p)
+    return 2 * error * (norm + min(largest_norm, 6 * norm + 2.5 * bound)) + TINY if error < 0.05 else np.inf
 
 
 @helper
 def survey(
-    X: Floats,
-    rows: Rows,
-    Q: Floats,
-    asked: Rows,
-    numeric: Flags,
-    by_range: bool,
-    space: Floats,
-    screen: Screen,
-) -> tuple[int, float]:
-    """Put the columns' scales in `space[0]`. Return how many the screen can use, and its unit of length."""
-    scale, low, high, total = space[0], space[1], space[2], space[3]
-    p = len(numeric)
+    X: Floats, rows: Rows, Q: Floats, asked: Rows, screened: Flags, by_range: bool, columns: Floats
+) -> tuple[bool, float]:
+    """Fill in the columns' scales, and the centres and gains that bring the references within [-1, 1].
+
+    The gain is 0 unless a column is to be `screened` and is finite in every row. Return whether all are,
+    and what the screen makes of a squared distance of 1.
+    """
+    scale, total, gain = columns[SCALE], columns[_CENTRE], columns[GAIN]
+    low, high, p, last = columns[_LOW], columns[_HIGH], X.shape[1], len(rows) - 1
     for j in range(p):
         low[j], high[j], total[j] = np.inf, -np.inf, 0.0
-    for row in rows:
+    for i in range(0, len(rows), 2):
+        one, other = X[rows[i]], X[rows[min(i + 1, last)]]
         for j in range(p):
-            x = X[row, j]
-            total[j] += x
-            low[j] = x if -np.inf < x < low[j] else low[j]
-            high[j] = x if high[j] < x < np.inf else high[j]
+            a, b, least, most = one[j], other[j], low[j], high[j]
+            least, most = a if -np.inf < a < least else least, a if most < a < np.inf else most
+            # Adding zero keeps the stores from being masked, which is slow.
+            low[j] = (b if -np.inf < b < least else least) + 0.0
+            high[j] = (b if most < b < np.inf else most) + 0.0
+            total[j] += a + b
     for row in asked:
         for j in range(p):
             total[j] += Q[row, j] * 0.0  # NaN unless it is finite
-    width, widest = 0, 1e-150
+    plain, widest, share = True, 1.0 if by_range else 1e-100, 1 / (len(rows) + len(rows) % 2)
     for j in range(p):
         span = high[j] - low[j]
         scale[j] = 1.0 if not by_range else span if span > 0 else np.inf
-        if numeric[j] and math.isfinite(total[j]) and span < 1e150 and (span > 1e-150 or not by_range):
-            screen.columns[width], screen.centre[width] = j, total[j] / len(rows)
-            widest = max(widest, span / scale[j])
-            width += 1
-    for j in range(width):
-        screen.gain[j] = 1 / widest / scale[screen.columns[j]]
-    return width, 1 / widest
-
-
-@inline
-def coordinate(row: Floats, j: int, screen: Screen) -> float:
-    return float((row[screen.columns[j]] - screen.centre[j]) * screen.gain[j])
-
-
-@inline
-def pack_references(X: Floats, rows: Rows, order: Rows, width: int, screen: Screen) -> None:
-    for i in range(-(-len(order) // BLOCK) * BLOCK):
-        packed = screen.references[i // BLOCK * BLOCK * width + i % BLOCK :]
-        row = X[rows[order[min(i, len(order) - 1)]]]
-        norm = 0.0
-        for j in range(width):
-            z = packed[j * BLOCK] = coordinate(row, j, screen)
-            norm += z * z
-        screen.norms[i] = norm * (1 - rounding(width)) if i < len(order) else np.inf
-
-
-@inline
-def pack_queries(Q: Floats, rows: Rows, order: Rows, width: int, screen: Screen) -> None:
-    """The first TILE of `order`; the last one fills any places left."""
-    for t in range(TILE):
-        row = Q[rows[order[min(t, len(order) - 1)]]]
-        norm = 0.0
-        for j in range(width):
-            z = coordinate(row, j, screen)
-            screen.queries[j * TILE + t] = -2 * z
-            norm += z * z
-        screen.query_norms[t] = norm
+        usable = screened[j] & math.isfinite(total[j]) & (span < 1e100) & (scale[j] > 1e-100)
+        gain[j], total[j] = 1 / scale[j] if usable else 0.0, total[j] * share
+        plain &= usable
+    for j in range(0 if by_range else p):
+        widest = max(widest, high[j] - low[j] if gain[j] else 0.0)
+    for j in range(0 if by_range else p):
+        gain[j] /= widest
+    return plain, 0.5 / widest / widest
 
 
 @helper
-def bound_blocks(first: int, blocks: int, width: int, screen: Screen) -> None:
-    """Fill `bounds` and `minima` with |r|^2 - 2 q.r, for the packed queries and these blocks of references."""
-    references, norms = screen.references[first * BLOCK * width :], screen.norms[first * BLOCK :]
-    queries, slots, slot = screen.queries, len(screen.minima) // TILE, 0
-    for at in range(0, TILE * slots, WIDTH):
-        store(screen.minima, at, spread(np.inf))
-    for block in range(blocks):
-        a0 = a1 = a2 = a3 = load(norms, block * BLOCK)
-        b0 = b1 = b2 = b3 = load(norms, block * BLOCK + WIDTH)
-        for j in range(width):
-            at = (block * width + j) * BLOCK
-            a, b = load(references, at), load(references, at + WIDTH)
-            q = load_spread(queries, j * TILE)
-            a0, b0 = multiply_add(q, a, a0), multiply_add(q, b, b0)
-            q = load_spread(queries, j * TILE + 1)
-            a1, b1 = multiply_add(q, a, a1), multiply_add(q, b, b1)
-            q = load_spread(queries, j * TILE + 2)
-            a2, b2 = multiply_add(q, a, a2), multiply_add(q, b, b2)
-            q = load_spread(queries, j * TILE + 3)
-            a3, b3 = multiply_add(q, a, a3), multiply_add(q, b, b3)
-        _keep(screen, block * BLOCK, slot, a0, b0)
-        _keep(screen, (blocks + block) * BLOCK, slots + slot, a1, b1)
-        _keep(screen, (2 * blocks + block) * BLOCK, 2 * slots + slot, a2, b2)
-        _keep(screen, (3 * blocks + block) * BLOCK, 3 * slots + slot, a3, b3)
-        slot = slot + BLOCK if slot + BLOCK < slots else 0
+def pack(
+    X: Floats,
+    rows: Rows,
+    order: Rows,
+    sign: float,
+    columns: Floats,
+    by_row: Singles,
+    blocks: Singles,
+    norms: Singles,
+) -> None:
+    """Write rows as blocks, and their norms. `by_row` keeps the queries, and is only passed through otherwise."""
+    centre, gain, p = columns[_CENTRE], columns[GAIN], X.shape[1]
+    for first in range(0, len(order), BLOCK):
+        start, count = first * p if sign < 0 else 0, min(BLOCK, len(order) - first)
+        for i in range(count):
+            row, packed = X[rows[order[first + i]]], by_row[start + i * p :]
+            for j in range(p):
+                z = (row[j] - centre[j]) * gain[j] * sign
+                packed[j] = z if abs(z) < _FAR else _FAR if gain[j] else 0.0
+        # The last square spills into the next block, which is written later.
+        for half in range(0, BLOCK, WIDTH):
+            for j in range(0, p, WIDTH):
+                transpose(by_row, start + half * p + j, p, blocks, first * p + j * BLOCK + half, BLOCK)
+        a = b = spread(0.0)
+        for at in range(first * p, (first + BLOCK) * p, BLOCK):
+            x, y = load(blocks, at), load(blocks, at + WIDTH)
+            a, b = multiply_add(x, x, a), multiply_add(y, y, b)
+        store(norms, first, a * spread(0.5 - 0.5 * rounding(p)))
+        store(norms, first + WIDTH, b * spread(0.5 - 0.5 * rounding(p)))
+        for i in range(count, BLOCK):
+            norms[first + i] = np.inf
 
 
 @inline
-def _keep(screen: Screen, at: int, slot: int, a: Singles, b: Singles) -> None:
-    store(screen.bounds, at, a)
-    store(screen.bounds, at + WIDTH, b)
-    store(screen.minima, slot, smaller(a, load(screen.minima, slot)))
-    store(screen.minima, slot + WIDTH, smaller(b, load(screen.minima, slot + WIDTH)))
+def bound_leaf(group: Integers, first: int, size: int, p: int, screen: Screen) -> None:
+    """Fill `bounds` and `least` for up to WIDTH queries and `size` references, whole blocks from `first` on."""
+    references, queries, last = screen.references, screen.query_rows, len(group) - 1
+    for t in range(0, len(group), _TILE):
+        q0, q1 = group[t] * p, group[min(t + 1, last)] * p
+        q2, q3 = group[min(t + 2, last)] * p, group[min(t + 3, last)] * p
+        least0 = least1 = least2 = least3 = spread(np.inf)
+        for i in range(0, size, BLOCK):
+            a0 = a1 = a2 = a3 = load(screen.norms, first + i)
+            b0 = b1 = b2 = b3 = load(screen.norms, first + i + WIDTH)
+            for j in range(p):
+                at = (first + i) * p + j * BLOCK
+                a, b = load(references, at), load(references, at + WIDTH)
+                q = load_spread(queries, q0 + j)
+                a0, b0 = multiply_add(q, a, a0), multiply_add(q, b, b0)
+                q = load_spread(queries, q1 + j)
+                a1, b1 = multiply_add(q, a, a1), multiply_add(q, b, b1)
+                q = load_spread(queries, q2 + j)
+                a2, b2 = multiply_add(q, a, a2), multiply_add(q, b, b2)
+                q = load_spread(queries, q3 + j)
+                a3, b3 = multiply_add(q, a, a3), multiply_add(q, b, b3)
+            least0 = _keep(screen.bounds, t * size + i, a0, b0, least0)
+            least1 = _keep(screen.bounds, (t + 1) * size + i, a1, b1, least1)
+            least2 = _keep(screen.bounds, (t + 2) * size + i, a2, b2, least2)
+            least3 = _keep(screen.bounds, (t + 3) * size + i, a3, b3, least3)
+        store(screen.least, t * WIDTH, least0)
+        store(screen.least, (t + 1) * WIDTH, least1)
+        store(screen.least, (t + 2) * WIDTH, least2)
+        store(screen.least, (t + 3) * WIDTH, least3)
 
 
 @inline
-def slots_within(screen: Screen, t: int, limit: float) -> int:
-    """How many of query `t`'s slots have a reference whose bound is at most `limit`."""
-    slots, count = len(screen.minima) // TILE, 0
-    for at in range(t * slots, (t + 1) * slots, WIDTH):
-        count += count_bits(not_below(spread(limit), load(screen.minima, at)))
-    return count
-
-
-@inline
-def reach(screen: Screen, t: int, count: int, width: int) -> float:
-    """A squared distance from query `t` within which lie at least `count` of the references just bounded."""
-    slots, error, norm = len(screen.minima) // TILE, rounding(width), screen.query_norms[t]
-    farthest = spread(0.0)
-    for at in range(t * slots, (t + 1) * slots, WIDTH):
-        distance = load(screen.minima, at) + spread(norm)
-        farthest = larger(zero_unless_at_least(distance, spread(1e38), distance), farthest)
-    low, high = -norm, largest(farthest) * (1 + error) - norm * (1 - error)
-    if error > 0.1 or slots_within(screen, t, high) < count:
-        return np.inf
-    for _ in range(6 if count < BLOCK else 10):
-        middle = (low + high) / 2
-        enough = slots_within(screen, t, middle) >= count
-        low, high = low if enough else middle, middle if enough else high
-    return float(high + norm * (1 + 8 * error)) / (1 - 5 * error)
-
-
-@inline
-def limit_on_bounds(screen: Screen, t: int, radius: float, width: int) -> float:
-    """No reference within this squared distance of query `t` has a larger bound."""
-    norm = screen.query_norms[t]
-    return (
-        float(radius * (1 + rounding(width)) - norm * (1 - rounding(width)) + 1e-30)
-        if norm < 1e30
-        else np.inf
-    )
+def _keep(bounds: Singles, at: int, a: Singles, b: Singles, least: Singles) -> Singles:
+    store(bounds, at, a)
+    store(bounds, at + WIDTH, b)
+    return smaller(smaller(a, b), least)

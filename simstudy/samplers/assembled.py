@@ -77,7 +77,7 @@ def assemble(X: Floats, pop: int, thres: float) -> list[Integers]:
 
 def _pairs_outwards(X: Floats) -> list[list[int]]:
     k = min(len(X) - 1, max(_MOST_PAIRS // len(X), _FEWEST_NEIGHBOURS))
-    found = nearest(X, k)
+    found = nearest(X, k, distances=True)
     pairs = np.sort([np.arange(len(X)).repeat(k), found.positions.ravel()], axis=0)
     _, once = np.unique(pairs[0] * len(X) + pairs[1], return_index=True)
     return pairs.T[once[found.squared_distances.ravel()[once].argsort(kind="stable")]].tolist()  # type: ignore[no-any-return]

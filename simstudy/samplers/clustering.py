@@ -44,7 +44,7 @@ def core_distances(X: Floats, min_pts: int) -> Floats:
     """The radius at which each row has `min_pts` rows around it, itself included; infinite if it never has."""
     if min_pts == 1 or min_pts > len(X):
         return np.full(len(X), 0.0 if min_pts == 1 else np.inf)
-    return np.sqrt(nearest(X, min_pts - 1).squared_distances[:, -1])
+    return np.sqrt(nearest(X, min_pts - 1, distances=True).squared_distances[:, -1])
 
 
 def dbscan(X: Floats, eps: float, min_pts: int) -> Integers:

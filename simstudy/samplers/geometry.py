@@ -21,7 +21,7 @@ def nearest_others(X: Floats, rows: Integers, k: int) -> Integers:
 
 def distances_to(X: Floats, k: int, queries: Floats | None = None) -> Floats:
     """From each query, or each row of X, to its `k` nearest rows of X, or to all if there are fewer."""
-    return np.sqrt(nearest(X, min(k, len(X) - (queries is None)), queries).squared_distances)
+    return np.sqrt(nearest(X, min(k, len(X) - (queries is None)), queries, distances=True).squared_distances)
 
 
 def distance_blocks(queries: Floats, X: Floats, metric: str = "euclidean") -> Iterator[tuple[slice, Floats]]:

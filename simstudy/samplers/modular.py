@@ -134,6 +134,6 @@ def modular_builder(name: str) -> Callable[..., ModularSMOTE]:
 def _nearest_in_group(X: Floats, groups: Integers, k: int) -> tuple[Integers, Floats]:
     members = groups.argsort(kind="stable")
     parts = Parts(members.astype(np.uint32), offsets(np.bincount(groups)))
-    found, back = nearest_in_parts(X, parts, k), members.argsort()
+    found, back = nearest_in_parts(X, parts, k, distances=True), members.argsort()
     rows = members[parts.per_row(parts.starts[:-1])[:, None] + found.positions]
     return np.where(found.positions < 0, -1, rows)[back], np.sqrt(found.squared_distances)[back]

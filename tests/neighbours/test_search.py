@@ -27,6 +27,13 @@ def plain_search(X, k, queries=None, kinds=None, by_range=False):
     return positions, np.take_along_axis(distances, positions, axis=1)
 
 
+def check(X, k, **options):
+    """Without distances the screen ranks most rows by itself, so both ways are checked."""
+    expected = plain_search(X, k, **options)
+    np.testing.assert_array_equal(nearest(X, k, distances=True, **options), expected)
+    np.testing.assert_array_equal(nearest(X, k, **options).positions, expected[0])
+
+
 VALUES = {
     "normal": lambda rng, shape: rng.normal(size=shape),
     "ties": lambda rng, shape: rng.integers(4, size=shape).astype(float),
@@ -45,29 +52,44 @@ def test_equals_measuring_every_pair(values, n, p, k):
     rng = np.random.default_rng([n, p])
     X, Q = VALUES[values](rng, (n, p)), VALUES[values](rng, (n // 2 + 1, p))
     for options in ({}, {"queries": Q, "by_range": True}):
-        np.testing.assert_array_equal(nearest(X, k, **options), plain_search(X, k, **options))
+        check(X, k, **options)
 
 
 def test_wide_tables_of_several_leaves():
     rng = np.random.default_rng(0)
     X, Q = rng.normal(size=(8300, 17)), rng.normal(size=(30, 17))
-    np.testing.assert_array_equal(nearest(X, 4, Q), plain_search(X, 4, Q))
+    check(X, 4, queries=Q)
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_factors_missing_values_and_constant_columns(seed):
     rng = np.random.default_rng(seed)
-    n, kinds = (40, 700)[seed % 2], rng.choice([NUMERIC, NUMERIC, FACTOR, INVERTED_FACTOR], 5)
+    n, kinds = (40, 1100)[seed % 2], rng.choice([NUMERIC, NUMERIC, FACTOR, INVERTED_FACTOR], 5)
     X = np.where(kinds == NUMERIC, rng.normal(size=(n, 5)), rng.integers(3, size=(n, 5)))
     X[:, 0] = 1
     X[(rng.random((n, 5)) < 0.3) & (rng.random(5) < 0.5)] = rng.choice([np.nan, np.inf])
-    found = nearest(X, 4, kinds=kinds, by_range=True)
-    np.testing.assert_array_equal(found, plain_search(X, 4, kinds=kinds, by_range=True))
+    check(X, 4, kinds=kinds, by_range=True)
+
+
+@pytest.mark.parametrize("size", [1e-170, 1e-120, 1e-30, 1e30, 1e120])
+def test_extreme_sizes_and_far_queries(size):
+    rng = np.random.default_rng(0)
+    X, Q = rng.normal(size=(50, 3)) * size, rng.normal(size=(30, 3)) * size * np.logspace(0, 29, 30)[:, None]
+    for by_range in (False, True):
+        check(X, 3, queries=Q, by_range=by_range)
+
+
+def test_parts_of_unlike_sizes_share_their_space():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 3)).round(1)
+    parts = Parts.of([rng.permutation(len(X))[:size] for size in (1100, 7, 300, 64, 65)])
+    expected = np.concatenate([plain_search(X[rows], 5)[0] for rows in parts])
+    np.testing.assert_array_equal(nearest_in_parts(X, parts, 5).positions, expected)
 
 
 def test_parts_are_searched_apart_and_short_lists_are_padded():
     X = np.array([[0.0], [1], [3], [7], [15]])
-    found = nearest_in_parts(X, Parts.of([np.array([4, 0, 2]), np.array([1, 3])]), 2)
+    found = nearest_in_parts(X, Parts.of([np.array([4, 0, 2]), np.array([1, 3])]), 2, distances=True)
     assert found.positions.tolist() == [[2, 1], [2, 0], [1, 0], [1, -1], [0, -1]]
     assert found.squared_distances[3].tolist() == [36, np.inf]
 
