@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from simstudy.stats.groups import group_by, group_rows, values_of
+
 CORRECT, INCORRECT, TRUTH = ORDERS = ("correct", "incorrect", "truth")
 # Each quantity as (order, the order subtracted from it within a replication).
 QUANTITIES = {
@@ -22,18 +24,18 @@ def summarize(
     keys = [*conditions, *ARM_COLUMNS, "measure"]
     if table.empty:
         return pd.DataFrame(columns=[*keys, "quantity", "mean", "mcse", "reps", "failures", "warnings"])
-    cell = table.groupby(keys, sort=False, observed=True, dropna=False).ngroup().to_numpy()
-    order = pd.Categorical(table["order"], ORDERS).codes
+    labels = [values_of(table[name]) for name in keys[len(conditions) :]]
+    groups = group_rows([group_by(table, conditions).codes, *labels], len(table)).by_appearance()
+    cells = table[keys].iloc[groups.first].reset_index(drop=True)
+    line = pd.Categorical(table["order"], ORDERS).codes * np.int64(len(cells)) + groups.codes
     rep = table["rep"].to_numpy() - 1
-    first_row = np.flatnonzero(~pd.Index(cell).duplicated())
-    cells = table[keys].iloc[first_row].reset_index(drop=True)
 
     estimates = np.full((len(ORDERS), len(cells), rep.max() + 1), np.nan)
-    estimates[order, cell, rep] = table["estimate"].to_numpy()
+    estimates.reshape(-1)[line * estimates.shape[2] + rep] = table["estimate"].to_numpy()
     exists = np.zeros(estimates.shape[:2], bool)
-    exists[order, cell] = True
+    exists.reshape(-1)[line] = True
     events = {
-        name: _flag(frame, cells, keys[:-1], rep.max() + 1)
+        name: _flag(frame, cells, keys[:-1], estimates.shape[2])
         for name, frame in (("failures", failures), ("warnings", warnings))
     }
 
@@ -52,11 +54,8 @@ def summarize(
             name: (flags[first % 2] | flags[orders[-1] % 2])[present].sum(axis=1)
             for name, flags in events.items()
         }
-        moments = {
-            "mean": samples.mean(),
-            "mcse": samples.std() / np.sqrt(samples.count()),
-            "reps": samples.count(),
-        }
+        reps = samples.count()
+        moments = {"mean": samples.mean(), "mcse": samples.std() / np.sqrt(reps), "reps": reps}
         pieces.append(
             cells[present].assign(
                 quantity=quantity, **{name: column.to_numpy() for name, column in moments.items()}, **counts

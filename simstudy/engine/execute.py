@@ -3,7 +3,8 @@
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -39,17 +40,30 @@ def on_one_thread(work: Callable[[], T]) -> tuple[T, float]:
     with _ONE_BLOCK_AT_A_TIME, np.errstate(all="warn", under="ignore"):
         while True:
             libraries = _threaded_libraries(len(sys.modules))
-            with libraries.limit(limits=1):
+            with _limited(libraries):
                 start = time.perf_counter()
                 result = work()
                 seconds = time.perf_counter() - start
                 now = _threaded_libraries(len(sys.modules))
                 # A library that the work itself loaded escaped the limit, so the work is done again.
-                if len(now) == len(libraries) or all(info["num_threads"] == 1 for info in now.info()):
+                if len(now) == len(libraries) or all(library.num_threads == 1 for library in now):
                     return result, seconds
 
 
+@contextmanager
+def _limited(libraries: list[Any]) -> Iterator[None]:
+    """threadpoolctl's own `limit` first describes each library in full, which takes as long as a quick block."""
+    before = [library.num_threads for library in libraries]
+    try:
+        for library in libraries:
+            library.set_num_threads(1)
+        yield
+    finally:
+        for library, threads in zip(libraries, before, strict=True):
+            library.set_num_threads(threads)
+
+
 @lru_cache(maxsize=1)
-def _threaded_libraries(modules_loaded: int) -> Any:
+def _threaded_libraries(modules_loaded: int) -> list[Any]:
     """The search takes milliseconds, so it is repeated only after an import."""
-    return ThreadpoolController()
+    return list(ThreadpoolController().lib_controllers)

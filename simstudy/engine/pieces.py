@@ -64,10 +64,11 @@ def read_piece(folder: Path, positions: Mapping[int, int]) -> tuple[list[Batch],
     batches = [Batch(positions[id_], range(first, last + 1), {}) for id_, first, last in index["blocks"]]
     for entry in index["files"]:
         with (folder / entry["file"]).open("rb") as file:
-            table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+            source = pq.ParquetFile(file, page_checksum_verification=True)
+            names = [name for name in source.schema_arrow.names if name != CONDITION_ID]
+            table = source.read(names, use_threads=False)
         if table.num_rows != sum(entry["rows"]):
             raise ValueError(f"{entry['file']} has {table.num_rows} rows instead of {sum(entry['rows'])}")
-        names = [name for name in table.column_names if name != CONDITION_ID]
         columns = {name: _from_arrow(table[name], entry["categories"].get(name)) for name in names}
         start = 0
         for member, rows in zip(entry["blocks"], entry["rows"], strict=True):
@@ -93,14 +94,12 @@ def _to_arrow(column: Column) -> Any:
 
 
 def _from_arrow(column: Any, categories: Mapping[str, Any] | None) -> Column:
-    if categories is None and not pa.types.is_string(column.type):
-        return np.asarray(column.to_numpy())
+    if categories is None:
+        is_text = pa.types.is_string(column.type)
+        return column.cast(pa.large_string()) if is_text else np.asarray(column.to_numpy())
     coded = column.dictionary_encode().combine_chunks()
     levels = coded.dictionary.to_pylist()
     codes = coded.indices.fill_null(-1).to_numpy()
-    if categories is None:
-        text: np.ndarray = np.array([*levels, None], dtype=object)[codes]
-        return text
     # Parquet keeps neither unused categories nor their order.
     position = {level: code for code, level in enumerate(categories["levels"])}
     codes = np.array([*(position[level] for level in levels), -1], dtype=np.int32)[codes]

@@ -16,7 +16,8 @@ from simstudy.engine.execute import on_one_thread
 from simstudy.engine.results import Results
 from simstudy.engine.runner import run
 from simstudy.engine.study import Columns
-from simstudy.engine.summary import mean_and_mcse, number_groups, text_columns
+from simstudy.engine.summary import mean_and_mcse, text_columns
+from simstudy.engine.tables import for_pandas
 from simstudy.engine.trial import Trial, TrialStudy
 
 _FEWEST_VALUES = 50  # for an SE to be believed, where most replications fail or give none
@@ -94,21 +95,18 @@ def _checked_targets(targets: Any) -> dict[str, float]:
 
 
 def _is_precise(targets: Mapping[str, float], columns: Columns) -> bool:
-    table = pd.DataFrame(columns, copy=False)
+    table = pd.DataFrame(for_pandas(columns), copy=False)
     if table.empty:
         return False
     labels = text_columns(table)
     outputs = list(table.columns.drop([*labels, "rep"]))
-    groups = number_groups(table, labels)
     for name, target in targets.items():
         if name not in outputs:
             raise InputError(f"target_mcse names {name!r}, but the trial's numeric outputs are {outputs}.")
-        values = table[name].to_numpy(dtype=np.float64)
-        figures = mean_and_mcse(values, groups, table["rep"].to_numpy())
-        figures = figures[figures["reps"] > 0]
+        figures = mean_and_mcse(table, [], labels, [name])[1]
+        mean, mcse, reps = figures[:, figures[2] > 0]
         # No variation may only mean that a rare event has not happened yet. Rounding is no variation.
-        varies = figures["mcse"] > 1e-15 * figures["mean"].abs()
-        reached = varies & (figures["reps"] >= _FEWEST_VALUES) & (figures["mcse"] <= target)
-        if figures.empty or not reached.all():
+        reached = (mcse > 1e-15 * np.abs(mean)) & (reps >= _FEWEST_VALUES) & (mcse <= target)
+        if not len(reps) or not reached.all():
             return False
     return True

@@ -5,31 +5,50 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from simstudy.core.arrays import Floats, Integers
 from simstudy.engine.tables import beside_conditions
+from simstudy.stats.groups import group_by, group_rows, run_edges, values_of
 
 
-def mean_and_mcse(values: np.ndarray, groups: np.ndarray, reps: np.ndarray) -> pd.DataFrame:
-    """`mean`, `mcse` and `reps` of each group, numbered from 0, leaving out missing values.
+def mean_and_mcse(
+    table: pd.DataFrame, design: Sequence[str], labels: Sequence[str], outputs: Sequence[str]
+) -> tuple[Integers, Floats]:
+    """Each group's first row; and the means, their SEs and their counts, each as groups by outputs.
 
-    Rows of one replication are not independent, so each replication counts once, by its mean.
+    Missing values are left out. Rows of one replication are not independent, so it counts once, by its mean.
     """
-    series = pd.Series(values, dtype=np.float64)
-    cells = groups * (int(reps.max(initial=0)) + 1) + reps
-    cells.sort()
-    if (cells[1:] == cells[:-1]).any():
-        series = series.groupby([groups, reps]).mean()
-        groups = series.index.get_level_values(0).to_numpy()
-    figures = series.groupby(groups).agg(["mean", "sem", "count"])
-    return figures.set_axis(["mean", "mcse", "reps"], axis="columns")
+    if table.empty or not outputs:
+        return np.empty(0, np.int64), np.empty((3, 0, len(outputs)))
+    # Where every replication has the same labelled rows, only its first row needs numbering.
+    width = _rows_alike(table, design, labels)
+    heads = table[[*design, *(labels if width == 1 else ()), "rep"]].iloc[::width]
+    groups, reps = group_by(heads, heads.columns[:-1]).by_appearance(), heads["rep"].to_numpy()
+    repeats = group_rows([groups.codes, reps], len(reps)).count < len(reps)
+    numbers = np.arange(groups.count * width, dtype=np.min_scalar_type(-groups.count * width))
+    codes = numbers.reshape(-1, width).take(groups.codes, axis=0).ravel()
+    values = pd.DataFrame({name: table[name].to_numpy(np.float64) for name in outputs}, copy=False)
+    if repeats:
+        values = values.groupby([codes, table["rep"].to_numpy()]).mean()
+        codes = values.index.get_level_values(0).to_numpy()
+    # As categories, the groups are not searched for again.
+    known = pd.Categorical.from_codes(codes, pd.RangeIndex(len(numbers)), validate=False)
+    grouped = values.groupby(pd.CategoricalIndex(known), observed=False)
+    figures = np.array([grouped.mean(), grouped.sem(), grouped.count()])
+    return (groups.first[:, None] * width + np.arange(width)).ravel(), figures
 
 
-def number_groups(table: pd.DataFrame, by: Sequence[str]) -> np.ndarray:
-    """Each row's group, numbered in order of appearance. A missing value is a level like any other."""
-    groups = np.zeros(len(table), dtype=np.int64)
-    for name in by:
-        codes, levels = pd.factorize(table[name])
-        groups = pd.factorize(groups * (len(levels) + 1) + codes + 1)[0]
-    return groups
+def _rows_alike(table: pd.DataFrame, design: Sequence[str], labels: Sequence[str]) -> int:
+    """How many rows each replication has, if all have the same distinct labels in the same order; else 1."""
+    if not labels:
+        return 1
+    edges = np.flatnonzero(run_edges([values_of(table[name]) for name in (*design, "rep")], len(table)))
+    width = int(edges[1])
+    alike = (
+        (np.diff(edges) == width).all()
+        and group_by(table.iloc[:width], labels).count == width
+        and all(table[name].array[width:].equals(table[name].array[:-width]) for name in labels)
+    )
+    return width if alike else 1
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
@@ -40,40 +59,32 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 def summarize(table: pd.DataFrame, conditions: pd.DataFrame, status: pd.DataFrame) -> pd.DataFrame:
     """One row for each condition, combination of text outputs and numeric output."""
     design = list(conditions.columns)
-    outputs = table.drop(columns=[*design, "rep"])
-    labels = text_columns(outputs)
-    groups = number_groups(table, [*design, *labels])
-    reached = np.maximum.accumulate(groups)  # rises at each group's first row
-    heads = table[[*design, *labels]].iloc[reached.searchsorted(np.arange(groups.max(initial=-1) + 1))]
+    labels = [name for name in text_columns(table) if name not in (*design, "rep")]
+    outputs = table.columns.drop([*design, "rep", *labels])
+    first, figures = mean_and_mcse(table, design, labels, list(outputs))
     # Numbering the design and the groups' first rows together finds each group's condition.
-    numbers = number_groups(pd.concat([conditions, heads[design]]) if design else heads, design)
-    owners = numbers[len(conditions) :] if design else numbers
+    numbers = group_by(pd.concat([conditions, table[design].iloc[first]]), design)
+    owners = numbers.first[numbers.codes[len(conditions) :]]
 
-    reps = table["rep"].to_numpy()
-    parts = [
-        mean_and_mcse(outputs[name].to_numpy(), groups, reps).assign(output=name)
-        for name in outputs.columns.drop(labels)
-    ]
-    empty = pd.DataFrame({"mean": [], "mcse": [], "reps": [], "output": []})
-    figures = pd.concat(parts).sort_index(kind="stable") if parts else empty
-    figures = figures[figures["reps"] > 0]
-    group = figures.index.to_numpy(dtype=np.int64)
-    figures = figures.reset_index(drop=True).assign(group=group, owner=owners[group])
+    group, output = np.nonzero(figures[2])
+    found = figures[:, group, output]
     # A condition without any value keeps a row, so that its failures are seen.
-    silent = np.setdiff1d(np.arange(len(conditions)), figures["owner"])
-    figures = figures.reindex(range(len(figures) + len(silent)))
-    figures.loc[len(group) :, "owner"] = silent
-    figures = figures.sort_values("owner", kind="stable", ignore_index=True)
-
-    rows = figures["owner"].to_numpy(dtype=np.int64)
+    silent = np.setdiff1d(np.arange(len(conditions)), owners[group])
+    nothing = np.full(len(silent), -1)
+    rows, heads = np.append(owners[group], silent), np.append(first[group], nothing)
+    order = np.lexsort((heads, rows))
+    rows, heads, output = rows[order], heads[order], np.append(output, nothing)[order]
+    mean, mcse, reps = np.hstack([found, np.full((3, len(silent)), np.nan)])[:, order]
     columns = {
-        "output": figures["output"],
-        "mean": figures["mean"],
-        "mcse": figures["mcse"],
-        "reps": figures["reps"].fillna(0).astype(np.int64),
+        "output": outputs.array.take(output, allow_fill=True),
+        "mean": mean,
+        "mcse": mcse,
+        "reps": np.nan_to_num(reps).astype(np.int64),
         "failures": status["failed"].to_numpy()[rows],
         "warnings": status["warned"].to_numpy()[rows],
     }
-    texts = heads[labels].reset_index(drop=True).reindex(figures["group"].fillna(-1).astype(np.int64))
-    named = {f"trial_{name}" if name in columns else name: texts[name].array for name in labels}
+    named = {
+        f"trial_{name}" if name in columns else name: table[name].array.take(heads, allow_fill=True)
+        for name in labels
+    }
     return beside_conditions(conditions, rows, {**named, **columns})

@@ -9,10 +9,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from simstudy.engine.study import Block, Columns, Condition
+from simstudy.stats.groups import values_of
 
-Column: TypeAlias = np.ndarray | pd.Categorical
+# Text from a store stays as pyarrow read it, since a Python object for each row would be slow.
+Column: TypeAlias = np.ndarray | pd.Categorical | pa.ChunkedArray
 
 CONDITION_ID = ".condition"  # the column by which stored rows name their condition
 
@@ -65,9 +68,11 @@ def join(parts: Sequence[Columns]) -> Columns:
 
 
 def _stack(columns: Sequence[Column | None], sizes: Sequence[int]) -> Column:
-    present = [column for column in columns if column is not None]
+    present: list[Any] = [column for column in columns if column is not None]
     if all(isinstance(column, pd.Categorical) for column in present):
         return _stack_categories(columns, sizes)
+    if all(isinstance(column, pa.ChunkedArray) for column in columns):
+        return pa.chunked_array([chunk for column in present for chunk in column.chunks], pa.large_string())
     arrays = [None if column is None else np.asarray(column) for column in columns]
     filler: Any = np.nan
     if any(array is not None and array.dtype.kind in "OU" for array in arrays):
@@ -103,13 +108,15 @@ def condition_frame(conditions: Sequence[Condition]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.RangeIndex(len(conditions)))
 
 
-def beside_conditions(conditions: pd.DataFrame, rows: np.ndarray, columns: Mapping[str, Any]) -> pd.DataFrame:
-    """Put the conditions of `rows` in front of `columns`; one whose name is taken gets a prefix."""
+def beside_conditions(
+    conditions: pd.DataFrame, rows: np.ndarray, columns: Mapping[str, Any], times: Sequence[int] | int = 1
+) -> pd.DataFrame:
+    """Put the conditions of `rows`, each so many `times`, before `columns`. A name that is taken gets a prefix."""
     front = {
-        f"condition_{name}" if name in columns else name: conditions[name].array.take(rows)
+        f"condition_{name}" if name in columns else name: values_of(conditions[name]).take(rows).repeat(times)
         for name in conditions.columns
     }
-    return pd.DataFrame({**front, **columns}, index=pd.RangeIndex(len(rows)), copy=False)
+    return pd.DataFrame({**front, **columns}, copy=False)
 
 
 def assemble(name: str, batches: Sequence[Batch], conditions: pd.DataFrame) -> pd.DataFrame:
@@ -121,12 +128,16 @@ def assemble(name: str, batches: Sequence[Batch], conditions: pd.DataFrame) -> p
     for last in STANDARD_TABLES.get(name, ()):
         columns[last] = columns.pop(last, np.empty(0, dtype=object))
     owners = np.array([batch.condition for batch in filled], dtype=np.int32)
-    rows = np.repeat(owners, [len(part["rep"]) for part in parts])
-    typed = {key: _for_pandas(column) for key, column in columns.items()}
-    return beside_conditions(conditions, rows, typed)
+    return beside_conditions(conditions, owners, for_pandas(columns), [len(part["rep"]) for part in parts])
+
+
+def for_pandas(columns: Columns) -> dict[str, Any]:
+    return {name: _for_pandas(column) for name, column in columns.items()}
 
 
 def _for_pandas(column: Column) -> Any:
+    if isinstance(column, pa.ChunkedArray):
+        return values_of(column.combine_chunks().to_pandas())
     # An empty column of text must still offer `.str`, which needs its type spelled out.
     return pd.Series(column, dtype=str) if column.dtype == object and not len(column) else column
 
@@ -138,5 +149,5 @@ def failed_reps(block: Block) -> np.ndarray:
         return np.empty(0, dtype=np.int64)
     whole = np.ones(len(failures["rep"]), dtype=bool)
     for name in failures.keys() - {"rep", *STANDARD_TABLES["failures"]}:
-        whole &= pd.isna(failures[name])
+        whole &= pd.isna(np.asarray(failures[name]))
     return np.unique(np.asarray(failures["rep"])[whole])

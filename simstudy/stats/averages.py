@@ -24,7 +24,11 @@ def means(
     require(table, "values", values)
     method, rep = if_present(table, method, "method"), if_present(table, rep, "rep")
     layout = Layout(table, by=by, method=method, rep=rep, outputs=as_list(values), failures=failures)
-    numeric = table.select_dtypes(["number", "bool"]).columns
+    numeric = [
+        name
+        for name, dtype in zip(table.columns.tolist(), table.dtypes, strict=True)
+        if dtype.kind in "biufcm"
+    ]
     outputs = as_list(values) or [name for name in numeric if name not in (*layout.by, method, rep)]
     if not outputs:
         raise InputError("The table has no numeric column to average, other than its scenarios and rep.")

@@ -1,4 +1,4 @@
-"""Check a results table's columns, and number its rows by the values in some of them."""
+"""Check a results table's columns, and find those that make its scenarios."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -6,8 +6,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from simstudy.core.arrays import Floats, Integers
+from simstudy.core.arrays import Floats
 from simstudy.core.errors import InputError
+from simstudy.stats.groups import group_by
 
 # One column's name, or several.
 Names: TypeAlias = str | Sequence[str]
@@ -23,7 +24,7 @@ def require(table: pd.DataFrame, argument: str, names: Names | None) -> None:
         raise InputError(f"Expected a DataFrame, such as results.table, not a {type(table).__name__}.")
     if table.empty:
         raise InputError("The table has no rows, so there is nothing to summarise.")
-    present = list(table.columns)
+    present = table.columns.tolist()
     for name in as_list(names):
         if name not in present:
             listed = ", ".join(map(str, present[:30]))
@@ -40,8 +41,10 @@ def if_present(table: pd.DataFrame, name: str | None, default: str) -> str | Non
 def numbers(table: pd.DataFrame, argument: str, name: str) -> Floats:
     """A column as floats. What is missing or infinite becomes NaN, and so counts as a failure."""
     require(table, argument, name)
+    column = table[name]
     try:
-        values = pd.to_numeric(table[name]).to_numpy(dtype=np.float64, na_value=np.nan)
+        column = column if column.dtype.kind == "f" else pd.to_numeric(column)
+        values = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"Column {name!r} must hold numbers to serve as {argument}: {error}") from None
     # This also replaces R's NA, a kind of NaN that makes arithmetic warn.
@@ -53,53 +56,6 @@ def probability(name: str, value: float) -> float:
     if not 0 < value < 1:
         raise InputError(f"{name} must lie between 0 and 1, not {value!r}.")
     return value
-
-
-def level_codes(column: pd.Series) -> tuple[Integers, int]:
-    """Number a column's values in their order, missing ones last. Gives the codes and a bound on them."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, size = column.cat.codes.to_numpy().astype(np.int64), len(column.cat.categories)
-    else:
-        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
-            values = column.to_numpy(dtype=np.int64)
-            low, high = int(values.min()), int(values.max())
-            if high - low < len(values):
-                return values - low, high - low + 1
-        codes, levels = pd.factorize(column, sort=True)
-        size = len(levels)
-    codes[codes < 0] = size
-    return codes, size + 1
-
-
-def renumber(codes: Integers, bound: int) -> tuple[Integers, int]:
-    """Close the gaps among codes below `bound`, keeping their order. Gives the codes and their count."""
-    if bound > 4 * len(codes):
-        dense, levels = pd.factorize(codes, sort=True)
-        return dense, len(levels)
-    seen = np.zeros(bound, dtype=np.bool_)
-    seen[codes] = True
-    count = int(np.count_nonzero(seen))
-    return (codes if count == bound else (np.cumsum(seen) - 1)[codes]), count
-
-
-def group_codes(table: pd.DataFrame, names: Sequence[str]) -> tuple[Integers, int]:
-    """Number the combinations of the columns' values from 0, in sorted order. Gives codes and their count."""
-    codes, bound = np.zeros(len(table), dtype=np.int64), 1
-    for name in names:
-        more, size = level_codes(table[name])
-        if bound * size > 4 * len(table):
-            codes, bound = renumber(codes, bound)
-        codes *= size
-        codes += more
-        bound *= size
-    return renumber(codes, bound)
-
-
-def one_row_each(codes: Integers, count: int) -> Integers:
-    """The position of a row from each group."""
-    rows = np.empty(count, dtype=np.int64)
-    rows[codes] = np.arange(len(codes))
-    return rows
 
 
 def scenario_columns(
@@ -116,20 +72,20 @@ def scenario_columns(
     others = [name for name in table.columns if name not in (*keys, *outputs)]
     require(table, "by", others)
     chosen = [name for name in others if name in leading]
-    levels = {name: group_codes(table, [name])[1] for name in chosen}
-    most_repeats = int(np.bincount(group_codes(table, keys)[0]).max())
+    levels = {name: group_by(table, [name]).count for name in chosen}
+    most_repeats = int(np.bincount(group_by(table, keys).codes).max())
     # Row numbers and seeds can stand in front too, but their values do not each span several replications.
     chosen = [
         name
         for name in chosen
-        if levels[name] <= most_repeats or group_codes(table, [name, rep])[1] >= 2 * levels[name]
+        if levels[name] <= most_repeats or group_by(table, [name, rep]).count >= 2 * levels[name]
     ]
-    if group_codes(table, [*chosen, *keys])[1] == len(table):
+    if group_by(table, [*chosen, *keys]).count == len(table):
         return chosen
     extra = [name for name in others if name not in chosen and table[name].nunique() <= most_repeats]
-    finest = group_codes(table, [*chosen, *extra, *keys])[1]
+    finest = group_by(table, [*chosen, *extra, *keys]).count
     for name in reversed(extra):
         fewer = [other for other in extra if other != name]
-        if group_codes(table, [*chosen, *fewer, *keys])[1] == finest:
+        if group_by(table, [*chosen, *fewer, *keys]).count == finest:
             extra = fewer
     return [name for name in others if name in (*chosen, *extra)]

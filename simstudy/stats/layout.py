@@ -1,7 +1,8 @@
 """Lay a long table out as methods by replications, so that pairing never rests on the order of its rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,12 @@ from numpy.typing import NDArray
 
 from simstudy.core.arrays import Flags, Floats, Integers
 from simstudy.core.errors import InputError
-from simstudy.stats.columns import (
-    Names,
-    as_list,
-    group_codes,
-    level_codes,
-    numbers,
-    one_row_each,
-    renumber,
-    require,
-    scenario_columns,
-)
+from simstudy.stats.columns import Names, as_list, numbers, require, scenario_columns
+from simstudy.stats.groups import group_rows, values_of
+from simstudy.stats.segments import Segments
+
+# Equally long arrays by name. A DataFrame's upkeep would take most of the time on a small table.
+Labels: TypeAlias = dict[str, Any]
 
 MAX_EMPTY_SLOTS = 100_000_000
 
@@ -28,19 +24,7 @@ class RepeatedRows(InputError):
     """Two rows claim one method's slot."""
 
 
-class Moments(NamedTuple):
-    """Count, mean and sample variance of the values that are present; NaN where there are too few."""
-
-    n: Floats
-    mean: Floats
-    var: Floats
-
-    @property
-    def mcse(self) -> Floats:
-        return np.sqrt(self.var / np.maximum(self.n, 1))
-
-
-class Layout:
+class Layout(Segments):
     """Where each row of a table lies in a matrix with a line per method and a slot per replication.
 
     A scenario's slots are adjacent and ordered by `rep`. A row without a method, such as one that stands for
@@ -62,49 +46,62 @@ class Layout:
         for argument, names in (("by", by), ("method", method), ("rep", rep)):
             require(table, argument, names)
         self.by = self._scenario_names(by, rep, outputs)
-        keys = table[[*self.by, *as_list(rep)]]
+        keys = table
         if failures is not None and not failures.empty and rep is not None:
-            keys = _append(keys, failures)
+            keys = _append(table[[*self.by, rep]], failures)
 
-        scenario, count = group_codes(keys, self.by)
-        self.scenarios = keys[self.by].iloc[one_row_each(scenario, count)].reset_index(drop=True)
-        line, lines = group_codes(table, self.method)
-        methods = table[self.method].iloc[one_row_each(line, lines)]
-        named = methods.notna().all(axis=1).to_numpy(dtype=np.bool_)
-        self.methods = methods[named].reset_index(drop=True)
+        design = {name: values_of(keys[name]) for name in self.by}
+        scenario = group_rows(list(design.values()), len(keys))
+        self._scenario_labels = _take(design, scenario.first)
+        methods = {name: values_of(table[name]) for name in self.method}
+        line = group_rows(list(methods.values()), len(table))
+        named = np.ones(line.count, np.bool_)
+        for labels in _take(methods, line.first).values():
+            named &= ~pd.isna(labels)
+        self.method_labels = _take(methods, line.first[named])
         if not named.any():
             raise InputError(f"No row names its method: {', '.join(self.method)} is always missing.")
 
         if rep is None:
-            turn = pd.Series(line).groupby(scenario * lines + line).cumcount()
-        elif keys[rep].isna().any():
+            turn = (
+                pd.Series(line.codes).groupby(scenario.codes * line.count + line.codes).cumcount().to_numpy()
+            )
+        elif pd.isna(turn := values_of(keys[rep])).any():
             raise InputError(
                 f"Column {rep!r} has missing values, so those rows cannot be paired. Fill them in."
             )
-        else:
-            turn = keys[rep]
-        turns, bound = level_codes(turn)
-        slot, slots = renumber(scenario * bound + turns, count * bound)
-        if lines * slots - len(table) > MAX_EMPTY_SLOTS:
+        slot = group_rows([scenario.codes, turn], len(keys))
+        if line.count * slot.count - len(table) > MAX_EMPTY_SLOTS:
             raise InputError(
-                f"{lines:,} methods share few of {slots:,} replications. Check that method and rep name the "
-                "right columns, or summarise each scenario apart."
+                f"{line.count:,} methods share few of {slot.count:,} replications. Check that method and rep name "
+                "the right columns, or summarise each scenario apart."
             )
-        self.sizes = np.bincount(scenario[one_row_each(slot, slots)], minlength=count)
-        self.starts = np.cumsum(self.sizes) - self.sizes
+        super().__init__(np.diff(scenario.codes[slot.first].searchsorted(np.arange(scenario.count + 1))))
         self.attempts = self.sizes
-        if failures is None and rep is not None:
-            self.attempts = _numbers_used(turn, scenario, self.sizes)
-        self._named, self._shape = named, (lines, slots)
-        self._places = line * slots + slot[: len(table)]
+        if failures is None and rep is not None and turn.dtype.kind in "iu":
+            self.attempts = self._numbers_used(np.asarray(turn[slot.first], np.int64))
+        self._named, self._shape = named, (line.count, slot.count)
+        self._places = line.codes * slot.count
+        self._places += slot.codes[: len(table)]
 
         filled = np.zeros(self._shape, dtype=np.bool_)
         filled.reshape(-1)[self._places] = True
         if np.count_nonzero(filled) < len(table):
             self._refuse_repeats(rep, outputs)
         # A method with no row in a scenario was not run there, unless nothing there has a row.
-        has_rows = self.sum(filled[named]) > 0
+        has_rows = np.logical_or.reduceat(filled, self.starts, axis=1)[named]
         self.ran: Flags = has_rows | ~has_rows.any(axis=0)
+
+    @cached_property
+    def scenarios(self) -> pd.DataFrame:
+        return _as_frame(self._scenario_labels, len(self.sizes))
+
+    @cached_property
+    def methods(self) -> pd.DataFrame:
+        return _as_frame(self.method_labels, len(self.ran))
+
+    def method_names(self) -> list[Any]:
+        return pd.Series(self.method_labels[self.method[0]]).tolist()
 
     def _scenario_names(self, by: Names | None, rep: str | None, outputs: Sequence[str]) -> list[str]:
         if by is not None:
@@ -140,86 +137,65 @@ class Layout:
 
     def line_of(self, method: object) -> int:
         """The line of a method, given by its name or by that name as text."""
-        names = self.methods[self.method[0]].tolist() if self.method else []
+        names = self.method_names() if self.method else []
         texts: list[Any] = [str(name) for name in names]
         for candidates in (names, texts):
             if method in candidates:
                 return candidates.index(method)
         raise InputError(f"There is no method {method!r}. Set ref to one of: {', '.join(map(str, names))}.")
 
-    def sum(self, values: NDArray[Any]) -> Floats:
-        """Add up each scenario's slots."""
-        dtype = np.uint32 if values.dtype == np.bool_ else np.float64  # flags add up faster as integers
-        return np.add.reduceat(values, self.starts, axis=-1, dtype=dtype).astype(np.float64, copy=False)
-
-    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Repeat each scenario's value over its slots."""
-        return np.repeat(values, self.sizes, axis=-1)
-
-    def moments(self, values: Floats) -> Moments:
-        # Measuring from one of the values avoids cancellation, and gives a constant no variance at all.
-        origin = np.fmax.reduceat(values, self.starts, axis=-1)
-        offsets = self.spread(origin)
-        offsets -= values
-        missing = np.flatnonzero(np.isnan(offsets))
-        offsets.reshape(-1)[missing] = 0
-        ends = np.arange(0, offsets.size, offsets.shape[-1])[:, None] + self.starts + self.sizes
-        n = self.sizes - np.diff(np.searchsorted(missing, ends.ravel()), prepend=0).reshape(origin.shape)
-        shift = self.sum(offsets) / np.maximum(n, 1)
-        offsets *= offsets
-        squares = np.maximum(self.sum(offsets) - n * shift**2, 0)
-        return Moments(n.astype(np.float64), origin - shift, squares / np.where(n > 1, n - 1, np.nan))
-
-    def stacks(self) -> Iterator[tuple[Integers, Integers]]:
-        """Scenarios of one size at a time: their numbers, and their slots as scenarios by replications."""
-        for size in np.unique(self.sizes):
-            scenarios = np.flatnonzero(self.sizes == size)
-            yield scenarios, self.starts[scenarios, None] + np.arange(size)
-
-    def frame(self, lines: pd.DataFrame, keep: Flags, columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
+    def frame(self, lines: Labels, keep: Flags, columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
         """A long table, scenario after scenario, of arrays that are `lines` by scenarios."""
-        names = [*self.by, *lines.columns, *columns]
+        names = [*self.by, *lines, *columns]
         for name in (*self.by, *self.method):
             if names.count(name) > 1:
-                raise InputError(f"The summary has its own column {name!r}. Rename the table's.")
+                raise _name_taken(name)
         scenario, line = np.nonzero(keep.T)
-        parts = (
-            self.scenarios.iloc[scenario].reset_index(drop=True),
-            lines.iloc[line].reset_index(drop=True),
-            pd.DataFrame({name: values[line, scenario] for name, values in columns.items()}),
-        )
-        return pd.concat(parts, axis=1)
+        figures = {name: values[line, scenario] for name, values in columns.items()}
+        return _as_frame(_take(self._scenario_labels, scenario) | _take(lines, line) | figures, len(line))
 
     def long_table(
         self, kind: str, names: list[str], columns: Mapping[str, Floats], n: Floats
     ) -> pd.DataFrame:
         """Like `frame`, for arrays that are methods by `names` by scenarios, with their counts `n`."""
-        line = np.repeat(np.arange(len(self.methods)), len(names))
-        labels = pd.DataFrame({kind: names * len(self.methods)})
-        lines = pd.concat([self.methods.iloc[line].reset_index(drop=True), labels], axis=1)
+        if kind in self.method:
+            raise _name_taken(kind)
+        line, label = np.divmod(np.arange(len(self.ran) * len(names)), len(names))
+        lines = _take(self.method_labels, line) | {kind: values_of(pd.Index(names)).take(label)}
         reps = n.astype(np.int64)
         arrays: dict[str, NDArray[Any]] = {**columns, "reps": reps, "failures": self.attempts - reps}
         flat = {name: values.reshape(len(line), -1) for name, values in arrays.items()}
         return self.frame(lines, self.ran[line], flat)
 
+    def _numbers_used(self, reps: Integers) -> Integers:
+        """How far each scenario's numbering runs. A failed replication leaves no row, only a skipped number."""
+        sizes = self.sizes
+        spans: Integers = reps[self.starts + sizes - 1] - reps[self.starts].min() + 1
+        # Seeds, and numbers that run on from one scenario to the next, say nothing about failures.
+        if (
+            (spans == sizes).all()
+            or spans.sum() > 100 * len(reps)
+            or (len(sizes) > 1 and group_rows([reps], len(reps)).count == len(reps))
+        ):
+            return sizes
+        return spans
 
-def _numbers_used(rep: pd.Series, scenario: Integers, sizes: Integers) -> Integers:
-    """How far each scenario's numbering runs. A failed replication leaves no row, only a skipped number."""
-    if not pd.api.types.is_integer_dtype(rep):
-        return sizes
-    turns = rep.to_numpy(dtype=np.int64)
-    first = int(turns.min())
-    last = np.full(len(sizes), first)
-    np.maximum.at(last, scenario, turns)
-    spans: Integers = last - first + 1
-    # Seeds, and numbers that run on from one scenario to the next, say nothing about failures.
-    if (
-        (spans == sizes).all()
-        or spans.sum() > 100 * sizes.sum()
-        or (len(sizes) > 1 and rep.nunique() == sizes.sum())
-    ):
-        return sizes
-    return spans
+
+def _name_taken(name: str) -> InputError:
+    return InputError(f"The summary has its own column {name!r}. Rename the table's.")
+
+
+def _take(labels: Labels, rows: Integers) -> Labels:
+    return {name: values.take(rows) for name, values in labels.items()}
+
+
+def _as_frame(labels: Labels, rows: int) -> pd.DataFrame:
+    # Left to itself, pandas would give objects a type of its own choosing.
+    columns = {
+        name: pd.Series(values, dtype=object) if values.dtype == object else values
+        for name, values in labels.items()
+    }
+    return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=False)
 
 
 def _append(keys: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

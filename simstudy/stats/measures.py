@@ -1,12 +1,15 @@
 """Performance measures with Monte Carlo SEs, after Morris, White and Crowther (2019)."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from simstudy.core.arrays import Flags, Floats
 from simstudy.stats.columns import Names
-from simstudy.stats.layout import Layout, Moments
-from simstudy.stats.replications import Replications, critical_value, normal_quantile, replications
+from simstudy.stats.layout import Layout
+from simstudy.stats.replications import critical_value, normal_quantile, replications
+from simstudy.stats.segments import Moments, Segments
 
 STATS = {
     "nsim": "Usable replications",
@@ -63,93 +66,113 @@ def performance(
         failures=failures, others=[power_df],
     )  # fmt: skip
     layout = runs.layout
-    spread = layout.moments(runs.estimate)
     reference = 0 if ref is None else layout.line_of(ref)
+    critical = None if runs.se is None else critical_value(layout, "power_df", power_df, level)
+    parts = []
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = _of_estimates(runs, spread) | _of_intervals(runs, spread)
-        if runs.se is not None:
-            found |= _of_standard_errors(layout, runs.se, spread)
-            margin = runs.se * critical_value(layout, "power_df", power_df, level)
-            found["power"] = _share(layout, np.abs(runs.estimate) >= margin, ~np.isnan(margin))
-        if layout.method:
-            paired = rep in table.columns
-            found["relprec"] = _precision_gain(runs, spread, reference, paired)
-    return _long_table(layout, found, spread.n, normal_quantile(level))
+        for part, slots in layout.parts():
+            estimates, errors, truth, low, high, quantile = (_cut(x, slots) for x in (*runs[1:], critical))
+            spread = part.moments(estimates)
+            found = _of_estimates(part, estimates, truth, spread)
+            if low is not None:
+                found |= _of_intervals(part, estimates, (low, high), truth, spread)
+            if errors is not None:
+                found |= _of_standard_errors(part, errors, spread)
+                margin = errors * quantile
+                found["power"] = _share(part, np.abs(estimates) >= margin, ~np.isnan(margin))
+            if layout.method:
+                found["relprec"] = _precision_gain(part, estimates, spread, reference, rep in table.columns)
+            parts.append(found)
+    return _long_table(layout, parts, normal_quantile(level))
 
 
-def _of_estimates(runs: Replications, spread: Moments) -> Measures:
-    layout, sd = runs.layout, np.sqrt(spread.var)
+def _cut(values: Any, slots: slice) -> Any:
+    """Part of a matrix. A constant serves every part."""
+    return values[:, slots] if np.ndim(values) == 2 else values
+
+
+def _of_estimates(
+    part: Segments, estimates: Floats, true: Floats | float | None, spread: Moments
+) -> Measures:
+    sd = np.sqrt(spread.var)
     found: Measures = {
         "nsim": (spread.n, None),
         "thetamean": (spread.mean, None),
-        "thetamedian": (_medians(layout, runs.estimate), None),
+        "thetamedian": (_medians(part, estimates), None),
         "empse": (sd, sd / np.sqrt(2 * (spread.n - 1))),
     }
-    if runs.true is not None:
-        error = runs.estimate - runs.true
-        errors = {"bias": layout.moments(error), "rbias": layout.moments(error / runs.true)}
+    if true is not None:
+        error = estimates - true
+        errors = {"bias": part.moments(error), "rbias": part.moments(error / true)}
         error *= error
-        for stat, moments in (errors | {"mse": layout.moments(error)}).items():
+        for stat, moments in (errors | {"mse": part.moments(error)}).items():
             # A true value of zero in any replication leaves the relative bias undefined.
             whole = np.where(moments.n == spread.n, 1, np.nan)
             found[stat] = (moments.mean * whole, moments.mcse * whole)
     return found
 
 
-def _of_standard_errors(layout: Layout, se: Floats, spread: Moments) -> Measures:
+def _of_standard_errors(part: Segments, se: Floats, spread: Moments) -> Measures:
     squares = se * se
-    n, mean, var = layout.moments(squares)
+    n, mean, var = part.moments(squares)
     ratio = np.sqrt(mean / spread.var)
     return {
         "se2mean": (mean, None),
-        "se2median": (_medians(layout, squares), None),
+        "se2median": (_medians(part, squares), None),
         "modelse": (np.sqrt(mean), np.sqrt(var / (4 * n * mean))),
         "relerror": (100 * (ratio - 1), 100 * ratio * np.sqrt(var / (4 * n * mean**2) + 1 / (2 * (n - 1)))),
     }
 
 
-def _of_intervals(runs: Replications, spread: Moments) -> Measures:
-    if runs.low is None or runs.high is None:
-        return {}
-    usable = ~(np.isnan(runs.estimate) | np.isnan(runs.low) | np.isnan(runs.high))
-    targets = {"becover": runs.layout.spread(spread.mean), "cover": runs.true}
+def _of_intervals(
+    part: Segments,
+    estimates: Floats,
+    limits: tuple[Floats, Floats],
+    true: Floats | float | None,
+    spread: Moments,
+) -> Measures:
+    low, high = limits
+    usable = ~(np.isnan(estimates) | np.isnan(low) | np.isnan(high))
+    targets = {"becover": part.spread(spread.mean), "cover": true}
     return {
-        stat: _share(runs.layout, (runs.low <= target) & (target <= runs.high), usable)
+        stat: _share(part, (low <= target) & (target <= high), usable)
         for stat, target in targets.items()
         if target is not None
     }
 
 
-def _share(layout: Layout, hits: Flags, usable: Flags) -> tuple[Floats, Floats]:
-    n = layout.sum(usable)
-    share = layout.sum(hits & usable) / n
+def _share(part: Segments, hits: Flags, usable: Flags) -> tuple[Floats, Floats]:
+    n = part.sum(usable)
+    share = part.sum(hits & usable) / n
     return share, np.sqrt(share * (1 - share) / n)
 
 
-def _precision_gain(runs: Replications, spread: Moments, ref: int, paired: bool) -> tuple[Floats, Floats]:
-    layout, ratio = runs.layout, spread.var[ref] / spread.var
+def _precision_gain(
+    part: Segments, estimates: Floats, spread: Moments, ref: int, paired: bool
+) -> tuple[Floats, Floats]:
+    ratio = spread.var[ref] / spread.var
     correlation = np.ones_like(ratio)
-    for line, estimate in enumerate(runs.estimate):
+    for line, estimate in enumerate(estimates):
         if line != ref:
-            correlation[line] = _correlation(layout, estimate, runs.estimate[ref])
+            correlation[line] = _correlation(part, estimate, estimates[ref])
     mcse = 200 * ratio * np.sqrt(np.maximum(1 - correlation**2, 0) / (spread.n - 1))
     return 100 * (ratio - 1), mcse if paired else np.full_like(mcse, np.nan)
 
 
-def _correlation(layout: Layout, one: Floats, other: Floats) -> Floats:
+def _correlation(part: Segments, one: Floats, other: Floats) -> Floats:
     # Adding zero times the other side keeps only the replications that are usable in both.
     one, other = one + 0 * other, other + 0 * one
-    first, second = layout.moments(one), layout.moments(other)
-    one -= layout.spread(first.mean)
-    other -= layout.spread(second.mean)
+    first, second = part.moments(one), part.moments(other)
+    one -= part.spread(first.mean)
+    other -= part.spread(second.mean)
     one *= other
-    product = layout.moments(one)
+    product = part.moments(one)
     return product.mean * product.n / (product.n - 1) / np.sqrt(first.var * second.var)
 
 
-def _medians(layout: Layout, values: Floats) -> Floats:
-    medians = np.empty((len(values), len(layout.sizes)))
-    for scenarios, slots in layout.stacks():
+def _medians(part: Segments, values: Floats) -> Floats:
+    medians = np.empty((len(values), len(part.sizes)))
+    for scenarios, slots in part.stacks():
         ordered = values.take(slots, axis=1)
         ordered.sort(axis=-1)
         n = np.count_nonzero(~np.isnan(ordered), axis=-1, keepdims=True)
@@ -158,13 +181,18 @@ def _medians(layout: Layout, values: Floats) -> Floats:
     return medians
 
 
-def _long_table(layout: Layout, found: Measures, n: Floats, z: float) -> pd.DataFrame:
-    stats = [stat for stat in STATS if stat in found]
-    est, mcse = (
-        np.stack([np.full(n.shape, np.nan) if part is None else part for part in parts], axis=1)
-        for parts in zip(*(found[stat] for stat in stats), strict=True)
-    )
+def _long_table(layout: Layout, parts: list[Measures], z: float) -> pd.DataFrame:
+    stats = [stat for stat in STATS if stat in parts[0]]
+    est, mcse = np.concatenate([_stacked(found, stats) for found in parts], axis=-1)
+    n = est[:, stats.index("nsim")]
     est[np.isinf(est)] = np.nan
     mcse[np.isnan(est) | np.isinf(mcse)] = np.nan
     columns = {"est": est, "mcse": mcse, "lower": est - z * mcse, "upper": est + z * mcse}
     return layout.long_table("stat", stats, columns, np.broadcast_to(n[:, None], est.shape))
+
+
+def _stacked(found: Measures, stats: list[str]) -> Floats:
+    """The estimates and their SEs, each as methods by `stats` by scenarios."""
+    lacking = np.full_like(found["nsim"][0], np.nan)
+    pairs = [[lacking if figure is None else figure for figure in found[stat]] for stat in stats]
+    return np.array(pairs).transpose(1, 2, 0, 3)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from simstudy.core.arrays import Floats, Integers
 from simstudy.core.errors import InputError, whole_number
-from simstudy.stats.columns import Names, as_list, group_codes, numbers, one_row_each, require
+from simstudy.stats.columns import Names, as_list, numbers, require
+from simstudy.stats.groups import group_by
 
 JACKKNIFE_GROUPS = 50
 MAX_COEFFICIENTS = 2_000
@@ -35,12 +36,12 @@ def meta_model(
         rows, values = rows[usable], values[usable]
     if len(rows) < 2 or values.min() == values.max():
         raise InputError(f"Column {value!r} does not vary, so there is nothing to explain.")
-    cell, cells = group_codes(rows, as_list(factors))
-    design = rows.iloc[one_row_each(cell, cells)]
+    scenarios = group_by(rows, as_list(factors))
+    cell, cells, design = scenarios.codes, scenarios.count, rows.iloc[scenarios.first]
     terms = _terms(design, as_list(factors), whole_number("interactions", interactions, 1))
-    turn, turns = group_codes(rows, [rep] if rep in table.columns else [])
-    groups = min(turns, JACKKNIFE_GROUPS) if len(values) > cells else 1
-    means, weights = _cell_means(values - values.mean(), cell, cells, turn % groups, groups)
+    turns = group_by(rows, [rep] if rep in table.columns else [])
+    groups = min(turns.count, JACKKNIFE_GROUPS) if len(values) > cells else 1
+    means, weights = _cell_means(values - values.mean(), cell, cells, turns.codes % groups, groups)
 
     fits: dict[frozenset[tuple[str, ...]], tuple[Floats, int]] = {}
 
@@ -75,14 +76,14 @@ def meta_model(
 
 def _terms(design: pd.DataFrame, factors: list[str], interactions: int) -> dict[tuple[str, ...], Floats]:
     """Each term's dummy columns. Built from codes, so that no column's name is ever read as a formula."""
-    coded = {name: group_codes(design, [name]) for name in factors}
-    varying = [name for name in factors if coded[name][1] > 1]
+    coded = {name: group_by(design, [name]) for name in factors}
+    varying = [name for name in factors if coded[name].count > 1]
     if not varying:
         raise InputError(
             f"None of the factors varies: {', '.join(factors)}. Name columns with several levels."
         )
     terms = [term for size in range(1, interactions + 1) for term in combinations(varying, size)]
-    coefficients = sum(prod(coded[name][1] - 1 for name in term) for term in terms)
+    coefficients = sum(prod(coded[name].count - 1 for name in term) for term in terms)
     if coefficients > MAX_COEFFICIENTS or coefficients * len(design) > MAX_DESIGN_ENTRIES:
         raise InputError(
             f"The model would have {coefficients:,} coefficients for {len(design):,} scenarios, which is too "
@@ -91,8 +92,8 @@ def _terms(design: pd.DataFrame, factors: list[str], interactions: int) -> dict[
     dummies = {}
     for term in terms:
         block = np.ones((len(design), 1))
-        for codes, levels in (coded[name] for name in term):
-            marks = codes[:, None] == np.arange(1, levels)
+        for name in term:
+            marks = coded[name].codes[:, None] == np.arange(1, coded[name].count)
             block = (block[:, :, None] * marks[:, None, :]).reshape(len(design), -1)
         dummies[term] = block
     return dummies

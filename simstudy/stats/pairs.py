@@ -7,8 +7,9 @@ import pandas as pd
 
 from simstudy.core.arrays import Flags, Floats
 from simstudy.core.errors import InputError
-from simstudy.stats.columns import Names, as_list, group_codes, probability, require
-from simstudy.stats.layout import Layout
+from simstudy.stats.columns import Names, as_list, probability, require
+from simstudy.stats.groups import group_by
+from simstudy.stats.layout import Labels, Layout
 from simstudy.stats.ranks import mann_whitney, wilcoxon
 
 ADJUSTMENTS = {"holm": "holm", "bonferroni": "bonferroni", "bh": "fdr_bh", "by": "fdr_by", "none": None}
@@ -118,13 +119,13 @@ def win_counts(tests: pd.DataFrame, *, by: Names | None = None, method: str = "m
     names = {"wins": "win", "losses": "loss", "ties": "tie", "untested": "untested"}
     marks = both[[*keys, method]].assign(**{name: both["outcome"] == word for name, word in names.items()})
     counts = marks.groupby([*keys, method], observed=True, dropna=False).sum().reset_index()
-    order = np.lexsort((counts["losses"], -counts["wins"], group_codes(counts, keys)[0]))
+    order = np.lexsort((counts["losses"], -counts["wins"], group_by(counts, keys).codes))
     return counts.iloc[order].reset_index(drop=True)
 
 
-def _pairs(layout: Layout, ref: object) -> tuple[list[tuple[int, int]], pd.DataFrame, Flags]:
+def _pairs(layout: Layout, ref: object) -> tuple[list[tuple[int, int]], Labels, Flags]:
     """The pairs of lines to compare, their names, and the scenarios in which both were run."""
-    count, name = len(layout.methods), layout.method[0]
+    count, name = len(layout.ran), layout.method[0]
     if count < 2:
         raise InputError(f"A comparison needs two methods, and column {name!r} has one. Check method.")
     if ref is None:
@@ -137,10 +138,10 @@ def _pairs(layout: Layout, ref: object) -> tuple[list[tuple[int, int]], pd.DataF
         reference = layout.line_of(ref)
         pairs = [(line, reference) for line in range(count) if line != reference]
     first, second = np.array(pairs).T
-    names = layout.methods[name].array
+    names = layout.method_labels[name]
     return (
         pairs,
-        pd.DataFrame({name: names[first], "versus": names[second]}),
+        {name: names.take(first), "versus": names.take(second)},
         layout.ran[first] & layout.ran[second],
     )
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from simstudy.core.arrays import Floats
 from simstudy.core.errors import InputError
-from simstudy.stats.columns import Names, as_list, group_codes, numbers, probability, require
+from simstudy.stats.columns import Names, as_list, numbers, probability, require
+from simstudy.stats.groups import group_by
 from simstudy.stats.layout import Layout, RepeatedRows
-from simstudy.stats.ranks import sorted_ranks
+from simstudy.stats.ranks import centred_ranks, ranks_by_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ def friedman(
 
     require(table, "block", block)
     require(table, "method", method)
-    blocks, values = group_codes(table, as_list(block))[0], numbers(table, "value", value)
+    blocks, values = group_by(table, as_list(block)).codes, numbers(table, "value", value)
     rows = pd.DataFrame({"method": table[method].array, "block": blocks, "value": values}, copy=False)
     if average:
         rows = rows.groupby(["method", "block"], observed=True).mean().reset_index()
@@ -73,24 +74,25 @@ def friedman(
             "Name more columns in block, or set average=True."
         ) from None
     scores = layout.wide("value", "value")
-    scores = scores.compress(~np.isnan(scores).any(axis=0), axis=1).T
-    n, k = scores.shape
+    scores = scores.compress(~np.isnan(scores).any(axis=0), axis=1)
+    k, n = scores.shape
     if n < 2 or k < 2:
         raise InputError(
             f"Friedman's test needs 2 methods and 2 blocks in which all have a value; there are {k} and {n}."
         )
-    order, in_order, ties = sorted_ranks(-scores if higher_is_better else scores)
-    ranks = np.empty_like(in_order)
-    order += np.arange(0, n * k, k)[:, None]
-    ranks.reshape(-1)[order.reshape(-1)] = in_order.reshape(-1)
-    mean = np.ones(n) @ ranks / n  # a sum of halves is exact in any order
-    sd = ranks.std(axis=0, ddof=1, mean=mean[None])
-    untied = 1 - ties.sum() / (n * k * (k * k - 1))
+    ranks, ties = ranks_by_column(-scores if higher_is_better else scores)
+    mean = ranks.mean(axis=1)
+    sd = np.sqrt(
+        np.array([((line - centre) ** 2).cumsum()[-1] for line, centre in zip(ranks, mean, strict=True)])
+        / (n - 1)
+    )
+    untied = 1 - ties / (n * k * (k * k - 1))
     statistic = 12 * n / (k * (k + 1)) * ((mean - (k + 1) / 2) ** 2).sum() / untied if untied > 0 else 0.0
     q = _range_quantile(probability("alpha", alpha), k) / np.sqrt(2)
 
-    names = pd.Index(layout.methods["method"].tolist())
-    summary = pd.DataFrame({method: names, "mean_rank": mean, "mcse": sd / np.sqrt(n)})
+    names = pd.Index(layout.method_names())
+    best = mean.argsort(kind="stable")
+    summary = {method: names.take(best), "mean_rank": mean[best], "mcse": sd[best] / np.sqrt(n)}
     return Ranking(
         statistic=float(statistic),
         df=k - 1,
@@ -99,7 +101,7 @@ def friedman(
         dropped=int(layout.sizes[0]) - n,
         alpha=alpha,
         critical_difference=float(q * np.sqrt(k * (k + 1) / (6 * n))),
-        ranks=summary.sort_values("mean_rank", kind="stable", ignore_index=True),
+        ranks=pd.DataFrame(summary, copy=False),
         nemenyi=pd.DataFrame(_nemenyi(mean, n), index=names, columns=names),
     )
 
@@ -128,5 +130,18 @@ def spearman(table: pd.DataFrame, rows: Names, columns: Names | None = None) -> 
     Each entry uses the table's rows that have both values. A constant column gives missing values.
     """
     down, across = as_list(rows), as_list(rows if columns is None else columns)
-    values = pd.DataFrame({name: numbers(table, "rows or columns", name) for name in (*down, *across)})
-    return values.corr(method="spearman").loc[down, across]
+    names = as_list([*down, *across])
+    values = np.array([numbers(table, "rows or columns", name) for name in names]).reshape(-1, len(table))
+    firsts, seconds = (np.array([names.index(name) for name in side], np.int64) for side in (down, across))
+    ranks, gapped = centred_ranks(values), np.isnan(values).any(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = np.einsum("ij,ij->i", ranks, ranks)
+        found = ranks[firsts] @ ranks[seconds].T / np.sqrt(squares[firsts, None] * squares[seconds])
+        for line, first in enumerate(firsts):
+            # A pair with missing values is ranked again, on the rows that have both.
+            if (again := gapped[first] | gapped[seconds]).any():
+                others = values[seconds[again]]
+                x, y = centred_ranks(values[first] + 0 * others), centred_ranks(others + 0 * values[first])
+                found[line, again] = (x * y).sum(axis=1) / np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
+    index = pd.Index(down)
+    return pd.DataFrame(found.clip(-1, 1), index, index.copy() if columns is None else across, copy=False)

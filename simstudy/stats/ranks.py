@@ -26,6 +26,33 @@ def sorted_ranks(values: Floats, in_runs: bool = False) -> tuple[Integers, Float
     return order, ranks, ties.astype(np.float64)
 
 
+def centred_ranks(values: Floats) -> Floats:
+    """Each row's midranks less their mean, in the values' own order; 0 if missing."""
+    order, in_order, _ = sorted_ranks(values)
+    ranks = np.empty_like(in_order)
+    for line, places, found in zip(ranks, order, in_order, strict=True):
+        present = np.count_nonzero(found)
+        found[:present] -= (present + 1) / 2
+        line[places] = found
+    return ranks
+
+
+def ranks_by_column(values: Floats) -> tuple[Floats, int]:
+    """Midranks within each of many short, complete columns, and the sum of t³ - t over all ties.
+
+    Counting the smaller values is many times faster than sorting so few.
+    """
+    below, equal = np.zeros((2, *values.shape), np.min_scalar_type(len(values)))
+    for line in values:
+        below += line < values
+        equal += line == values
+    tied = equal[equal > 1].astype(np.int64)
+    ranks = equal * 0.5
+    ranks += 0.5
+    ranks += below
+    return ranks, int((tied * tied - 1).sum())
+
+
 def mann_whitney(first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
     """U for the first sample, its excess over the null mean, and the two-sided p-value."""
     m, n = _count(~np.isnan(first)), _count(~np.isnan(second))
