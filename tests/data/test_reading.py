@@ -218,6 +218,12 @@ def test_a_cell_far_below_the_first_rows_is_read_like_any_other(save, usual, lat
     np.testing.assert_equal(x.tolist()[-1], expected)
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_quote_that_takes_in_many_rows_is_refused_without_a_traceback(save):
+    with pytest.raises(InputError, match="quote that is not closed"):
+        read_table(save("x,y\n" + "1,0\n" * 100 + '"' + "1,0\n" * 40_000), "y")
+
+
 def test_late_rows_keep_their_place_and_their_spelling(save):
     top = "x,y\n" + "07,1\n" * 100
     assert len(read_frame(save(top + ",\nNA,NA\n"))) == 101

@@ -107,10 +107,11 @@ def _reader(layout: Layout, plain: PlainColumns) -> Any:
         encoding="utf8" if layout.encoding == "utf-8-sig" else layout.encoding,
         block_size=min(max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * layout.width), 1 << 30),
     )
+    no_marks = str.maketrans("", "", f'"{layout.separator}')
     parsing = pyarrow.csv.ParseOptions(
         delimiter=layout.separator,
         newlines_in_values=True,
-        invalid_row_handler=lambda row: "error" if any(records([row.text], layout.separator)) else "skip",
+        invalid_row_handler=lambda row: "error" if row.text.translate(no_marks).strip() else "skip",
     )
     # Text keeps its words for missing, as notes quote them. Where no mark is proven, 1.234 must not parse.
     converting = pyarrow.csv.ConvertOptions(
