@@ -88,7 +88,7 @@ class Audit:
         if (counts["leaking"] or counts["derived"]) if counts else self.lineage.derived.any():
             return "found"
         seen = self.planted.synthetic_visible and self.planted.replicas_seen
-        unexplained = self.lineage.loose or self.hiding_column is not None
+        unexplained = self.lineage.loose or self.lineage.curved or self.hiding_column is not None
         return "not found" if seen and not unexplained else "cannot tell"
 
     def finding(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simstudy.audit.curves import rounding_made_repeats
 from simstudy.audit.precision import Precision, infer_precision
 from simstudy.audit.replicas import Copies, find_copies
 from simstudy.audit.search import Search, searching
@@ -29,6 +30,7 @@ class Lineage:
     interpolated: Flags  # by class
     precision: Precision
     loose: bool = False  # whether rows fit segments, but less closely than the table's digits allow
+    curved: bool = False  # whether they fit, or repeat, as measurements along a smooth curve do
 
     @property
     def synthetic(self) -> Flags:
@@ -105,7 +107,16 @@ def trace(X: Floats, y: Labels, precision: Precision, search: Search) -> Lineage
     found = find_synthetic(X[distinct], y[distinct], precision, search)
     parents = np.full((len(y), 2), NO_PARENT)
     parents[distinct] = np.where(found.parents == NO_PARENT, NO_PARENT, distinct[found.parents])
+    natural = np.zeros(2, np.bool_)
+    for label in np.flatnonzero(copies.alarms):
+        own, repeated = y[distinct] == label, np.bincount(copies.first)[distinct] > 1
+        natural[label] = rounding_made_repeats(
+            X[distinct], precision, np.flatnonzero(own & repeated), np.flatnonzero(~own)
+        )
+    copies = copies._replace(alarms=copies.alarms & ~natural)
     sampled = copies.alarms | found.alarms
     # DMwR also draws the other class with replacement. There, rows that may be equal by nature are left.
     replica = repeats & (sampled[y] | (sampled.any() & copies.distinctive))
-    return Lineage(copies, replica, parents, found.alarms, found.precision)
+    return Lineage(
+        copies, replica, parents, found.alarms, found.precision, curved=found.curved or bool(natural.any())
+    )

@@ -73,6 +73,8 @@ def _planted(audit: "Audit") -> str:
         return f"Planted in this table at its precision, replicas were seen, and so were {seen}."
     if audit.hiding_column is not None:
         return f"But {hidden_replicas(audit.hiding_column)}"
+    if audit.lineage.curved:
+        return "But the rows follow a smooth curve, on which they can repeat or lie between others without sampling."
     if audit.lineage.loose and planted.synthetic_visible:
         return f"But {LOOSE} Measurements along smooth curves do that too."
     if planted.synthetic_visible:

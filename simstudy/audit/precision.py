@@ -1,6 +1,7 @@
 """How finely each column was kept, read from its values. That sets how closely a row must fit a segment."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from simstudy.core.arrays import Flags, Floats, Integers
 _MOST_COLUMNS = 256  # searched for segments; more add time and no certainty
 _MOST_CODES = 10  # a column with no more values may hold categories, which samplers copy or vote on
 _DIGITS = 12
+_POWERS = np.array([[10.0**count] for count in range(_DIGITS)])
+_AT_ONCE = 2048  # values whose digits are counted together
 _SINGLE = 2.0**-21  # a few operations in single precision
 _DOUBLE = 2e-14  # R and Excel write 15 digits
 # Allowed in any column, as a share of its spread: rounding that a later rescaling has hidden.
@@ -61,7 +64,8 @@ def infer_precision(X: Floats, numeric: Flags) -> Precision:
 
 
 def distinct_values(column: Floats) -> Floats:
-    return np.unique(column[np.isfinite(column)])
+    values = np.sort(column[np.isfinite(column)])
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def spread_of(values: Floats) -> float:
@@ -71,7 +75,7 @@ def spread_of(values: Floats) -> float:
 
 def rounding_step(values: Floats) -> float:
     """The step of sorted distinct values: decimals, significant digits, or a grid that was rescaled later."""
-    written, gaps = _written_step(values), np.diff(values)
+    written, gaps = _written_step(values), np.sort(values[1:] - values[:-1])
     # The grid may be exact, as in steps of 0.5, or rounded once more when it was written.
     return max(written, _grid_step(gaps, _DOUBLE * np.abs(values).max()), _grid_step(gaps, written))
 
@@ -79,14 +83,15 @@ def rounding_step(values: Floats) -> float:
 def _written_step(values: Floats) -> float:
     sizes = np.sort(np.abs(values[values != 0]))
     with np.errstate(over="ignore"):
-        single = np.array_equal(sizes.astype(np.float32), sizes) and (sizes % 1).any()
+        single = (sizes.astype(np.float32) == sizes).all() and (sizes % 1).any()
     error = _SINGLE if single else _DOUBLE
-    decades = np.floor(np.log10(sizes * (1 + error)).clip(-300))
+    decades = np.floor(np.maximum(np.log10(sizes * (1 + error)), -300))
     leading = sizes / 10.0**decades
     digits = np.full(len(sizes), _DIGITS + 4)
-    for count in range(_DIGITS, 0, -1):
-        scaled = leading * 10.0 ** (count - 1)
-        digits[np.abs(scaled - np.round(scaled)) <= error * scaled] = count
+    for first in range(0, len(sizes), _AT_ONCE):
+        scaled = leading[first : first + _AT_ONCE] * _POWERS
+        whole = np.abs(scaled - np.rint(scaled)) <= error * scaled
+        np.copyto(digits[first : first + _AT_ONCE], whole.argmax(axis=0) + 1, where=whole.any(axis=0))
     if 7 <= digits.max() <= 9 and (sizes % 1).any():
         error = _SINGLE  # single precision, written as text
     last_decimal = (decades - digits).min() + 1
@@ -96,11 +101,15 @@ def _written_step(values: Floats) -> float:
     return float(max(10.0 ** (last_digit[-1] if by_digits else last_decimal), error * sizes[-1]))
 
 
+@lru_cache(64)
+def _evenly(count: int) -> Integers:
+    return np.linspace(0, count - 1, min(count, 40)).astype(np.int64)
+
+
 def _grid_step(gaps: Floats, noise: float) -> float:
-    """The greatest common divisor of gaps that are each off by up to `noise`, or 0 if it drowns in that."""
-    gaps = np.sort(gaps)
+    """The greatest common divisor of sorted gaps that are each off by up to `noise`, or 0 if it drowns in that."""
     step, error = float(gaps[0]), noise
-    for gap in gaps[np.linspace(0, len(gaps) - 1, min(len(gaps), 40)).astype(np.int64)].tolist():
+    for gap in gaps[_evenly(len(gaps))].tolist():
         larger, larger_error = gap, noise
         while step > error:
             times = round(larger / step)

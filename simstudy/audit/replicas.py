@@ -1,5 +1,6 @@
 """Identical rows, and whether sampling made them. Many real tables repeat rows too."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +26,14 @@ class Copies(NamedTuple):
 
 
 def find_copies(X: Floats, y: Labels, precision: Precision) -> Copies:
-    codes = _value_codes(X, precision)
-    identity = y.astype(np.int64)
-    for column in codes:
+    columns, identity = [], y.astype(np.int64)
+    for column in _value_codes(X, precision):
+        columns.append(column)
         identity = pd.factorize(identity * len(y) + column)[0]
+        if identity[-1] == len(y) - 1:
+            return Copies(identity, np.ones(len(y), np.bool_), np.zeros(2, np.bool_))
     _, firsts, counts = np.unique(identity, return_index=True, return_counts=True)
-    if len(firsts) == len(y):
-        return Copies(firsts, np.ones(len(y), np.bool_), np.zeros(2, np.bool_))
-    chances = _chance_of_twin(codes[:, firsts], y[firsts], precision)
+    chances = _chance_of_twin((codes[firsts] for codes in columns), y[firsts], precision)
     alarms = [_is_sampled(counts, y[firsts] == label, chances) for label in (0, 1)]
     return Copies(firsts[identity], chances[identity] <= _DISTINCTIVE, np.array(alarms))
 
@@ -41,7 +42,7 @@ def column_hiding_replicas(X: Floats, y: Labels, precision: Precision) -> int | 
     """A column without which these distinct rows would raise the alarm, such as one added after sampling."""
     if X.shape[1] < 2:
         return None
-    terms = _value_codes(X, precision)
+    terms = np.array(list(_value_codes(X, precision)))
     # The sums overflow, which makes them hashes of the rows.
     terms *= np.random.default_rng(0).integers(2**63, size=(len(terms), 1)) | 1
     hashes = terms.sum(axis=0) + y
@@ -54,18 +55,16 @@ def column_hiding_replicas(X: Floats, y: Labels, precision: Precision) -> int | 
     return column if beyond_chance.sum() >= FEWEST_ROWS else None
 
 
-def _value_codes(X: Floats, precision: Precision) -> Integers:
-    """[column, row], equal where the values are. A column that numbers the rows is made constant."""
-    codes = np.empty(X.shape[::-1], np.int64)
+def _value_codes(X: Floats, precision: Precision) -> Iterator[Integers]:
+    """For each column, codes that are equal where its values are. One that numbers the rows is made constant."""
     grains = dict(zip(precision.columns.tolist(), _NOISE * precision.spread, strict=True))
     for j, column in enumerate(X.T):
-        codes[j] = pd.factorize(
-            np.round(column / grains[j]) if j in grains else column, use_na_sentinel=False
-        )[0]
-    for j in np.flatnonzero(codes.max(axis=1) == len(X) - 1).tolist() if X.shape[1] > 1 else ():
-        if _numbers_rows(distinct_values(X[:, j]), precision.step[precision.columns == j]):
-            codes[j] = 0
-    return codes
+        codes = pd.factorize(np.round(column / grains[j]) if j in grains else column, use_na_sentinel=False)[
+            0
+        ]
+        unlike = X.shape[1] > 1 and codes.max() == len(X) - 1
+        numbering = unlike and _numbers_rows(distinct_values(column), precision.step[precision.columns == j])
+        yield np.zeros_like(codes) if numbering else codes
 
 
 def _numbers_rows(values: Floats, step: Floats) -> bool:
@@ -75,7 +74,7 @@ def _numbers_rows(values: Floats, step: Floats) -> bool:
     return bool(whole and len(values) > 2 and len(values) ** 2 * grid > 2 * _EXPECTED_TIES * np.ptp(values))
 
 
-def _chance_of_twin(codes: Integers, y: Labels, precision: Precision) -> Floats:
+def _chance_of_twin(codes: Iterable[Integers], y: Labels, precision: Precision) -> Floats:
     """For each distinct row, how many of its class would equal it if the columns were independent."""
     sizes = np.bincount(y, minlength=2)[y]
     floors = dict(zip(precision.columns.tolist(), precision.step / precision.spread, strict=True))

@@ -41,7 +41,7 @@ class Search:
         waiting = rows
         while len(waiting):
             self.show(stage, len(rows) - len(waiting), len(rows))
-            now, waiting = np.split(waiting, [_LANES * _ROWS_PER_LANE])
+            now, waiting = waiting[: _LANES * _ROWS_PER_LANE], waiting[_LANES * _ROWS_PER_LANE :]
             for own in list(self.map(search, lanes, np.array_split(now, len(lanes)))):
                 new = np.flatnonzero((parents[:, 0] == NO_PARENT) & (own[:, 0] != NO_PARENT))
                 parents[new] = own[new]

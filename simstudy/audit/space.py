@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from simstudy.audit.precision import Precision
 from simstudy.core.arrays import Flags, Floats, Integers, Singles
-from simstudy.core.jit import helper
+from simstudy.core.jit import helper, kernel
 
 _FARTHEST = 1e15  # spreads; squares of it still fit in single precision
 _SPARSE = 0.05  # the share of a column's possible values in use, below which rounding seldom makes a tie
@@ -24,24 +24,25 @@ class Space(NamedTuple):
 
     @classmethod
     def of(cls, X: Floats, precision: Precision) -> "Space":
-        centred = X[:, precision.columns] - precision.origin
-        centred[~(np.abs(centred) < _FARTHEST * precision.spread)] = np.nan
+        centred = _centred(X, precision)
         ranks, ties = np.empty(centred.shape, np.float32), np.empty(centred.shape, np.int32)
-        sparse = np.empty(centred.shape[1], np.bool_)
-        for j, column in enumerate(centred.T):
-            _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
-            ranks[:, j], ties[:, j] = (counts.cumsum() - counts / 2)[codes], counts[codes]
-            sparse[j] = len(counts) / 2 * precision.step[j] < _SPARSE * precision.spread[j]
+        columns, distinct = np.ascontiguousarray(centred.T), np.empty(centred.shape[1], np.int64)
+        _rank(columns, columns.argsort(axis=1), ranks, ties, distinct)
         standard = centred / precision.spread
         return cls(
             np.ascontiguousarray(centred / precision.tolerance),
             np.ascontiguousarray(standard.T, np.float32),
             precision.tolerance / precision.spread,
             _freedom(standard),
-            sparse,
+            distinct / 2 * precision.step < _SPARSE * precision.spread,
             ranks,
             ties,
         )
+
+    def widened(self, X: Floats, precision: Precision) -> "Space":
+        """The space of the same rows, if only the tolerance differs."""
+        values = np.ascontiguousarray(_centred(X, precision) / precision.tolerance)
+        return self._replace(values=values, slack=precision.tolerance / precision.spread)
 
     def take(self, rows: Integers) -> "Space":
         return self._replace(
@@ -50,6 +51,28 @@ class Space(NamedTuple):
             ranks=self.ranks[rows],
             ties=self.ties[rows],
         )
+
+
+def _centred(X: Floats, precision: Precision) -> Floats:
+    centred: Floats = X[:, precision.columns] - precision.origin
+    centred[~(np.abs(centred) < _FARTHEST * precision.spread)] = np.nan
+    return centred
+
+
+@kernel
+def _rank(
+    columns: Floats, orders: Integers, ranks: Singles, ties: NDArray[np.int32], distinct: Integers
+) -> None:
+    """Equal values share the middle of their ranks. Missing values come last, and count as equal."""
+    for j in range(len(columns)):
+        column, order, first, distinct[j] = columns[j], orders[j], 0, 0
+        for last in range(1, len(order) + 1):
+            if last == len(order) or (
+                column[order[first]] != column[order[last]] and not np.isnan(column[order[first]])
+            ):
+                for row in order[first:last]:
+                    ranks[row, j], ties[row, j] = (first + last) / 2, last - first
+                first, distinct[j] = last, distinct[j] + 1
 
 
 def _freedom(standard: Floats) -> Floats:
@@ -61,13 +84,24 @@ def _freedom(standard: Floats) -> Floats:
     squares = np.square(filled).T @ present
     left = filled.T @ filled / np.maximum(np.sqrt(squares * squares.T), 1e-300)
     freedom = np.zeros(len(left))
+    _eliminate(left, np.empty(len(left)), freedom)
+    return freedom
+
+
+@kernel
+def _eliminate(left: Floats, pivots: Floats, freedom: Floats) -> None:
     for _ in range(len(left)):
-        j = int(np.argmax(np.diag(left)))
+        j = 0
+        for i in range(len(left)):
+            j = i if left[i, i] > left[j, j] else j
         if left[j, j] < 1e-13:
             break
         freedom[j] = np.sqrt(left[j, j])
-        left -= np.outer(left[j], left[j]) / left[j, j]
-    return freedom
+        for i in range(len(left)):
+            pivots[i] = left[j, i]
+        for a in range(len(left)):
+            for b in range(len(left)):
+                left[a, b] -= pivots[a] * pivots[b] / pivots[j]
 
 
 @helper

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simstudy.audit.curves import fit_exactly, follow_curve
 from simstudy.audit.precision import Precision
 from simstudy.audit.search import Search
 from simstudy.audit.segments import NO_PARENT, prefer_real_parents
@@ -21,6 +22,7 @@ class Synthetic(NamedTuple):
     parents: Integers  # two for each row, the nearer first
     alarms: Flags  # by class
     precision: Precision  # of the columns in which the rows were found
+    curved: bool = False  # whether rows lie between others only as measurements along a curve do
 
 
 def find_synthetic(X: Floats, y: Labels, precision: Precision, search: Search) -> Synthetic:
@@ -28,10 +30,11 @@ def find_synthetic(X: Floats, y: Labels, precision: Precision, search: Search) -
     if len(precision.columns) < 2:
         return Synthetic(parents, alarms, precision)
     space = Space.of(X, precision)
-    probed, alarms = _probe(space, y, _PROBED, search)
+    probed, alarms, curved = _probe(X, space, precision, y, _PROBED, search)
     for some in () if alarms.any() else _interpolated_columns(X, y, precision, space, search):
         narrow = Space.of(X, some)
-        probed, alarms = _probe(narrow, y, _PROBED, search)
+        probed, alarms, curved_in_part = _probe(X, narrow, some, y, _PROBED, search)
+        curved |= curved_in_part
         if alarms.any():
             precision, space = some, narrow
             break
@@ -44,20 +47,29 @@ def find_synthetic(X: Floats, y: Labels, precision: Precision, search: Search) -
         new = found[:, 0] != NO_PARENT
         parents[pool[new]] = pool[found[new]]
     parents[~alarms[y]] = NO_PARENT
-    return Synthetic(parents, alarms, precision)
+    return Synthetic(parents, alarms, precision, curved)
 
 
-def _probe(space: Space, y: Labels, most: int, search: Search) -> tuple[Integers, Flags]:
-    """Search a sample of each class against all rows. Return the parents found, and the alarm of each class."""
+def _probe(
+    X: Floats, space: Space, precision: Precision, y: Labels, most: int, search: Search
+) -> tuple[Integers, Flags, bool]:
+    """Search a sample of each class against all rows.
+
+    Return the parents found, the alarm of each class, and whether a curve explained an alarm away.
+    """
     rng = np.random.default_rng(0)
     samples = [sample_of(np.flatnonzero(y == label), most, rng) for label in (0, 1)]
     parents, _ = search.sure(space, np.concatenate(samples), "Looking for interpolated rows")
-    alarms = []
-    for label, rows in enumerate(samples):
+    alarms, curved, straight = np.zeros((3, 2), np.bool_)
+    for label, sample in enumerate(samples):
+        rows = sample[(parents[sample, 0] != NO_PARENT) & (y[parents[sample]] == label).any(axis=1)]
         ends = parents[rows]
-        ends = ends[(ends[:, 0] != NO_PARENT) & (y[ends] == label).any(axis=1)]
-        alarms.append(raises_alarm(ends, len(rows)))
-    return parents, np.array(alarms)
+        if raises_alarm(ends, len(sample)):
+            exact = raises_alarm(ends[fit_exactly(space, precision, rows, ends)], len(sample))
+            curved[label] = not exact and follow_curve(X, precision, np.unique(ends))
+            alarms[label], straight[label] = not curved[label], not _are_scattered(ends)
+    curved |= straight.all()  # no sampler leaves each class on one line
+    return parents, alarms & ~curved, bool(curved.any())
 
 
 def sample_of(rows: Integers, most: int, rng: np.random.Generator) -> Integers:
@@ -67,8 +79,12 @@ def sample_of(rows: Integers, most: int, rng: np.random.Generator) -> Integers:
 def raises_alarm(ends: Integers, probed: int) -> bool:
     """Whether a class is interpolated, given the parents of those among its probed rows that fit surely."""
     # Rows on one line may follow a formula, as a box's length and area do. Sampling draws many lines.
-    scattered = len(np.unique(np.sort(ends), axis=0)) >= FEWEST_ROWS or 2 * len(ends) > probed
-    return scattered and len(ends) >= max(FEWEST_ROWS, _LEAST_SHARE * probed)
+    enough = len(ends) >= max(FEWEST_ROWS, _LEAST_SHARE * probed)
+    return enough and (2 * len(ends) > probed or _are_scattered(ends))
+
+
+def _are_scattered(ends: Integers) -> bool:
+    return len(set(map(frozenset, ends.tolist()))) >= FEWEST_ROWS
 
 
 def _interpolated_columns(
@@ -85,7 +101,8 @@ def _interpolated_columns(
     else:
         blocks = [np.delete(order, j) for j in range(p if p >= _BLOCK else 0)]
     for block in blocks:
-        parents, alarms = _probe(Space.of(X, precision.only(block)), y, _PROBED_IN_PART, search)
+        some = precision.only(block)
+        parents, alarms, _ = _probe(X, Space.of(X, some), some, y, _PROBED_IN_PART, search)
         if not alarms.any():
             continue
         rows = np.flatnonzero(parents[:, 0] != NO_PARENT)

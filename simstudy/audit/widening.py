@@ -1,5 +1,6 @@
 """Rounding that the values no longer show, as after PCA. Interpolated rows then miss their segments slightly."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -31,14 +32,29 @@ class _Probe(NamedTuple):
     alarm: bool
 
 
+class _Rows:
+    """A class's rows, and what all of their probes share."""
+
+    def __init__(self, X: Floats, precision: Precision) -> None:
+        self.X, self.precision = X, precision
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return np.array([spread_of(distinct_values(self.X[:, j])) for j in self.precision.columns])
+
+    @cached_property
+    def space(self) -> Space:
+        return Space.of(self.X, self.precision)
+
+
 def find_widening(X: Floats, y: Labels, found: Integers, precision: Precision, search: Search) -> Widening:
     """Search the rows that seem real again, as if they had been rounded more coarsely.
 
     Rows along a smooth curve are nearly in line too, but in both classes, so each is held against the other.
     `found` counts the interpolated rows already taken from each class. With any, only that class is in question.
     """
-    classes = [X[y == label] for label in (0, 1)]
-    if len(precision.columns) < 2 or not all(map(len, classes)):
+    classes = [_Rows(X[y == label], precision) for label in (0, 1)]
+    if len(precision.columns) < 2 or not all(len(rows.X) for rows in classes):
         return Widening(False, None)
     loose, best, most = False, None, 0.0
     for share in _TOLERANCES:
@@ -46,30 +62,30 @@ def find_widening(X: Floats, y: Labels, found: Integers, precision: Precision, s
             continue
         for label in np.flatnonzero(found).tolist() or [0, 1]:
             own, other = classes[label], classes[1 - label]
-            mostly_left = found[label] < _MANY * len(own)
+            mostly_left = found[label] < _MANY * len(own.X)
             if share > _TOLERANCES[1] and not mostly_left:
                 continue  # such coarse rounding would not have let so many fit closely
-            probe = _probe(own, precision, share, search)
+            probe = _probe(own, share, search)
             if probe.alarm and probe.sure.mean() > most:
                 loose = True
-                if found[label] or exceeds(probe.sure, _probe(other, precision, share, search).sure, _LEVEL):
+                if found[label] or exceeds(probe.sure, _probe(other, share, search).sure, _LEVEL):
                     best, most = probe.precision, float(probe.sure.mean())
             elif not loose and probe.fitting.mean() > _MANY and mostly_left:
                 # Fits by chance grow with the rows, so both classes get as many.
-                size, rng = min(len(own), len(other)), np.random.default_rng(0)
+                size, rng = min(len(own.X), len(other.X)), np.random.default_rng(0)
                 mine, theirs = (
-                    _probe(rows[rng.permutation(len(rows))[:size]], precision, share, search).fitting
-                    for rows in (own, other)
+                    _probe(_Rows(rows[rng.permutation(len(rows))[:size]], precision), share, search).fitting
+                    for rows in (own.X, other.X)
                 )
                 loose = exceeds(mine, theirs, _LEVEL)
     return Widening(loose, best)
 
 
-def _probe(X: Floats, precision: Precision, share: float, search: Search) -> _Probe:
-    spreads = np.array([spread_of(distinct_values(X[:, j])) for j in precision.columns])
-    wider = precision._replace(tolerance=np.maximum(precision.tolerance, share * spreads))
+def _probe(own: _Rows, share: float, search: Search) -> _Probe:
+    X, precision = own.X, own.precision
+    wider = precision._replace(tolerance=np.maximum(precision.tolerance, share * own.spreads))
     count = int(np.clip(_WORK / (share * len(X)), _FEWEST_PROBED, _MOST_PROBED))
     rows = sample_of(np.arange(len(X)), count, np.random.default_rng(0))
-    parents, doubtful = search.sure(Space.of(X, wider), rows, "Allowing for hidden rounding")
+    parents, doubtful = search.sure(own.space.widened(X, wider), rows, "Allowing for hidden rounding")
     sure = parents[rows, 0] != NO_PARENT
     return _Probe(wider, sure, sure | doubtful[rows], raises_alarm(parents[rows[sure]], len(rows)))

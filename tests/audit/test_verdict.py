@@ -142,6 +142,23 @@ def test_hidden_rounding_too_coarse_for_sure_fits_cannot_tell(noise):
     assert audit.verdict == "cannot tell" and "less closely" in audit.finding()
 
 
+@pytest.mark.parametrize("decimals", [15, 4, 2])
+@pytest.mark.parametrize("labels", ["random", "one stretch"])
+def test_a_curve_without_noise_is_never_found(decimals, labels):
+    rng = np.random.default_rng(0)
+    t = rng.random(700)
+    y = t > 0.8 if labels == "one stretch" else rng.random(len(t)) < 0.2
+    audit = audit_table(np.sin(t[:, None] * np.arange(5, 25)).round(decimals), y)
+    assert audit.verdict == "cannot tell" and "follow a smooth curve" in audit.finding()
+    assert audit.derived.empty
+
+
+@pytest.mark.parametrize("sampler", [SMOTE(random_state=0), RandomOverSampler(random_state=0)], ids=repr)
+def test_sampling_of_a_curve_is_still_found(sampler):
+    X = np.sin(np.random.default_rng(0).random((300, 1)) * np.arange(5, 25))
+    assert audit_table(*sampler.fit_resample(X, np.arange(300) < 60)).verdict == "found"
+
+
 def test_a_smooth_curve_is_not_taken_for_sampling():
     rng = np.random.default_rng(0)
     X = np.sin(rng.random((400, 1)) * np.arange(5, 25)) + rng.normal(0, 1e-4, (400, 20))
