@@ -28,15 +28,19 @@ def simulate_replica_leak(n: int, n_min: int, folds: int, *, reps: int = 10_000,
     rng = _generator(seed, "replica leak")
     draws = n - n_min
     # The draws are independent, so dealing them out in order is as good as shuffling first.
-    fold = np.arange(draws) % folds
     shares = np.empty(reps)
-    for block in np.array_split(shares, min(reps, reps * draws // _DRAWS_AT_ONCE + 1)):
-        originals = rng.integers(n_min, size=(len(block), draws)) + n_min * np.arange(len(block))[:, None]
-        one_of_its_folds = np.empty(len(block) * n_min, fold.dtype)
-        one_of_its_folds[originals] = fold
-        in_several = np.zeros(len(block) * n_min, bool)
-        in_several[originals[one_of_its_folds[originals] != fold]] = True
-        block[:] = in_several[originals].mean(axis=1)
+    blocks = np.array_split(shares, min(reps, reps * draws // _DRAWS_AT_ONCE + 1))
+    fold = np.tile((np.arange(draws) % folds).astype(np.min_scalar_type(folds)), len(blocks[0]))
+    for block in blocks:
+        drawn = rng.integers(n_min, size=(len(block), draws))
+        drawn += 1 + n_min * np.arange(len(block))[:, None]
+        originals, own = drawn.ravel(), fold[: drawn.size]
+        one_of_its_folds = np.empty(1 + len(block) * n_min, fold.dtype)
+        one_of_its_folds[originals] = own
+        in_several = np.zeros(len(one_of_its_folds), bool)
+        # No row has the number 0, and sending the others there is faster than picking these out.
+        in_several[originals * (one_of_its_folds.take(originals) != own)] = True
+        block[:] = in_several.take(drawn).sum(axis=1, dtype=np.uint32) / draws
     return _summary(shares)
 
 
