@@ -15,7 +15,6 @@ from simstudy.neighbours.screen import BATCH, BLOCK, Screen, rounding, whole_blo
 
 _FEW_COLUMNS = 16  # with more, every leaf is near every query
 _WORTH_SORTING = 1000, 500  # references and queries
-_CACHED = 1 << 16  # values in a leaf
 _UNUSED = SortSpace.for_size(0)
 
 
@@ -29,10 +28,10 @@ class Leaves(NamedTuple):
     sort_space: SortSpace
 
     @classmethod
-    def for_size(cls, references: int, queries: int, p: int, k: int) -> "Leaves":
-        """Small leaves skip more, and large ones are quicker to go through."""
+    def for_size(cls, references: int, queries: int, p: int, k: int, cached: int = 1 << 16) -> "Leaves":
+        """Small leaves skip more, and large ones are quicker to go through, up to `cached` values."""
         boxed = p <= _FEW_COLUMNS and references >= _WORTH_SORTING[0] and queries >= _WORTH_SORTING[1]
-        most = max(256 if boxed else min(1024, _CACHED // p), 8 * k, 2 * BLOCK)
+        most = max(256 if boxed else min(1024, cached // p), 8 * k, 2 * BLOCK)
         count = 1 << (max(references - 1, 0) // most).bit_length()
         sortable = max(references, queries) * boxed
         return cls(
@@ -47,8 +46,13 @@ class Leaves(NamedTuple):
 
 
 @helper
-def arrange(X: Floats, rows: Rows, gains: Floats, count: int, leaves: Leaves) -> None:
-    """Sort the rows into `count` leaves, a power of two, by cutting each node across its widest column."""
+def arrange(X: Floats, rows: Rows, gains: Floats, leaves: Leaves) -> int:
+    """Sort the rows into leaves, cutting each node across its widest column. Return their number, a power of two."""
+    for i in range(len(rows)):
+        leaves.order[i] = i
+    count = 1
+    while count * leaves.size < len(rows):
+        count *= 2
     level = 1
     for node in range(1, count):
         level = node if node == 2 * level else level
@@ -67,6 +71,7 @@ def arrange(X: Floats, rows: Rows, gains: Floats, count: int, leaves: Leaves) ->
                 leaves.values[i] = X[rows[run[i]], column]
             sort_with_rows(leaves.values[: len(run)], run, leaves.sort_space)
             leaves.cuts[node, 1] = leaves.values[room // 2 - 1]
+    return count
 
 
 @inline

@@ -120,13 +120,7 @@ def _search(
         plain, unit = survey(
             X, rows, Q, asked[: 0 if job.own else len(asked)], job.numeric, job.by_range, columns
         )
-        order, count = leaves.order[: len(rows)], 1
-        while count * leaves.size < len(rows):
-            count *= 2
-        for i in range(len(rows)):
-            order[i] = i
-        if count > 1:
-            arrange(X, rows, columns[GAIN], count, leaves)
+        order, count = leaves.order[: len(rows)], arrange(X, rows, columns[GAIN], leaves)
         pack(X, rows, order, 1.0, columns, screen.query_rows, screen.references, screen.norms)
         measure_boxes(len(rows), count, screen.references, leaves)
         largest_norm = 0.0

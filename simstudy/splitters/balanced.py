@@ -1,20 +1,19 @@
 """Distribution-balanced folds, which send near neighbours of one class to different folds."""
 
-import math
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
-from simstudy.core.arrays import Flags, Floats, Integers, Labels, Rows
+from simstudy.core.arrays import Floats, Integers, Labels, Rows
 from simstudy.core.draws import Draws, RandomState
 from simstudy.core.errors import InputError
-from simstudy.core.jit import helper, kernel
+from simstudy.core.jit import kernel
 from simstudy.core.parts import Parts
 from simstudy.models.scaling import inverse_deviations
 from simstudy.splitters.base import Labelled, Splitter
+from simstudy.splitters.pool import Pool, fill, find_nearest, remove
 
 MOST_ROWS = 1_000_000
-_CHUNK = 256  # rows whose distances stay in the fastest cache while the columns pass
 
 
 class _Balanced(Splitter):
@@ -43,19 +42,11 @@ class _Balanced(Splitter):
             raise InputError(f"{name} takes at most {MOST_ROWS:,} rows, not {size:,}. Use SCV.")
         factor = rows.columns.n_levels > 0
         gains = inverse_deviations(rows.X, sets, factor) if self.standardize else np.ones((len(sets), p))
-        pool = _Pool(
-            np.empty((p, size)),
-            np.empty(size, np.int64),
-            factor,
-            factor | ~np.isfinite(rows.X).all(axis=0),
-            np.empty(p),
-            np.empty((2, _CHUNK)),
-            np.empty(self.n_splits, np.int64),
-            np.empty(self.n_splits),
-        )
+        pool = Pool.for_size(size, factor, factor | ~np.isfinite(rows.X).all(axis=0), self.n_splits)
+        lists = np.empty((4, size), np.uint32)
         folds = np.empty(len(sets.rows), np.uint32)
         (uniforms,) = draws.uniforms(sets.sizes)
-        _deal(rows.X, rows.y, sets.rows, sets.starts, gains, uniforms, self._chained, pool, folds)
+        _deal(rows.X, rows.y, sets.rows, sets.starts, gains, uniforms, self._chained, pool, lists, folds)
         return folds
 
 
@@ -67,7 +58,7 @@ class DOBSCV(_Balanced):
     optimistic.
 
     Distance is that of `simstudy.models.KNN`, and of equally near rows the earlier one is taken. Memory grows
-    with the rows and time with their square. Groups are refused.
+    with the rows and time at most with their square. Groups are refused.
 
     Parameters
     ----------
@@ -90,19 +81,6 @@ class DBSCV(_Balanced):
     _chained = True
 
 
-class _Pool(NamedTuple):
-    """The unassigned rows of one class. The last takes the place of one that leaves, so scans keep shrinking."""
-
-    values: Floats  # [column, slot]
-    places: Integers  # of each slot's row among the rows of the sets
-    factor: Flags
-    awkward: Flags  # factors, and columns with missing values
-    query: Floats
-    sums: Floats  # for a chunk of slots: the squared distances, and the columns that could not be compared
-    nearest: Integers  # slots
-    distances: Floats
-
-
 @kernel
 def _deal(
     X: Floats,
@@ -112,85 +90,30 @@ def _deal(
     gains: Floats,
     uniforms: Floats,
     chained: bool,
-    pool: _Pool,
+    pool: Pool,
+    lists: Rows,
     folds: Rows,
 ) -> None:
-    n_splits = len(pool.nearest)
+    # A random row is drawn from the urn, in which the last takes the slot of one that leaves.
+    n_splits, members, places, urn, slots = len(pool.nearest), lists[0], lists[1], lists[2], lists[3]
     for part in range(len(starts) - 1):
         label, dealt = 0, starts[part]
         while dealt < starts[part + 1]:
-            left = 0
+            size = 0
             for place in range(starts[part], starts[part + 1]):
                 if y[rows[place]] == label:
-                    pool.places[left] = place
-                    for j in range(X.shape[1]):
-                        pool.values[j, left] = X[rows[place], j]
-                    left += 1
-            size = left
+                    members[size], places[size], urn[size], slots[size] = rows[place], place, size, size
+                    size += 1
+            leaves, home = fill(pool, X, members[:size], gains[part]), 0
             for placed in range(size):
-                fold = placed % n_splits
+                fold, left = placed % n_splits, size - placed
                 if placed == 0 or (fold == 0 and not chained):
-                    slot = int(uniforms[dealt + placed] * left)
+                    member = urn[int(uniforms[dealt + placed] * left)]
                 else:
                     if chained or fold == 1:
-                        _find_nearest(pool, left, gains[part], 1 if chained else n_splits - 1)
-                    slot = pool.nearest[0 if chained else fold - 1]
-                folds[pool.places[slot]] = fold
-                left -= 1
-                _remove(pool, slot, left)
+                        find_nearest(pool, home, leaves, gains[part], 1 if chained else n_splits - 1)
+                    member = pool.nearest[0 if chained else fold - 1]
+                folds[places[member]], home = fold, remove(pool, member)
+                slot, moved = slots[member], urn[left - 1]
+                urn[slot], slots[moved] = moved, slot
             label, dealt = label + 1, dealt + size
-
-
-@helper
-def _remove(pool: _Pool, slot: int, last: int) -> None:
-    """The row that leaves becomes the query."""
-    pool.places[slot] = pool.places[last]
-    for j in range(len(pool.query)):
-        pool.query[j], pool.values[j, slot] = pool.values[j, slot], pool.values[j, last]
-    for i in range(len(pool.nearest)):
-        if pool.nearest[i] == last:
-            pool.nearest[i] = slot
-
-
-@helper
-def _find_nearest(pool: _Pool, left: int, gains: Floats, count: int) -> None:
-    nearest, distances, places = pool.nearest, pool.distances, pool.places
-    held, radius = 0, np.inf
-    for first in range(0, left, _CHUNK):
-        size, sums = min(_CHUNK, left - first), pool.sums[0]
-        _measure(pool, first, size, gains)
-        for i in range(size):
-            if sums[i] > radius:
-                continue
-            key, at = (sums[i], places[first + i]), held
-            while at > 0 and key < (distances[at - 1], places[nearest[at - 1]]):
-                nearest[at], distances[at] = nearest[at - 1], distances[at - 1]
-                at -= 1
-            nearest[at], distances[at] = first + i, sums[i]
-            held = min(held + 1, count)
-            radius = distances[count - 1] if held == count else np.inf
-
-
-@helper
-def _measure(pool: _Pool, first: int, size: int, gains: Floats) -> None:
-    """Fill `sums` with the squared distances from the query to `size` slots."""
-    sums, lacking, p = pool.sums[0][:size], pool.sums[1][:size], len(gains)
-    for i in range(size):
-        sums[i] = lacking[i] = 0.0
-    plain = True
-    for j in range(p):
-        values, query, gain = pool.values[j][first:], pool.query[j], gains[j]
-        if pool.awkward[j]:
-            plain, factor = False, pool.factor[j]
-            for i in range(size):
-                z = (values[i] - query) * gain
-                known = math.isfinite(z)
-                sums[i] += (min(z * z, 1.0) if factor else z * z) if known else 0.0
-                lacking[i] += 0.0 if known else 1.0
-        else:
-            for i in range(size):
-                z = (values[i] - query) * gain
-                sums[i] += z * z
-    for i in range(0 if plain else size):
-        if lacking[i]:
-            sums[i] = sums[i] * p / (p - lacking[i]) if lacking[i] < p else np.inf
