@@ -51,6 +51,12 @@ def factorize(values: Any, name: str) -> tuple[Integers, list[Any]]:
             )
     if len(values) == 0:
         raise InputError(f"{name} is empty. Give one value for each row.")
+    if type(values) is np.ndarray and values.dtype.kind in "biu":
+        # Two whole numbers, the usual labels, need no hash table.
+        differs = values != values[0]
+        second, others = values[differs.argmax()], np.count_nonzero(differs)
+        if others == np.count_nonzero(values == second):
+            return differs.astype(np.int64), [values[0].item(), second.item()]
     codes, seen = pd.factorize(values)
     if codes.min() < 0:
         raise InputError(
@@ -96,7 +102,7 @@ def _rarer(labels: list[Any], counts: Integers) -> int:
             f"The classes have equal counts, {_listing(labels, counts)}, so neither is the rarer. "
             "Name the positive one with positive= (--positive)."
         )
-    return int(np.argmin(counts))
+    return int(counts.argmin())
 
 
 def _listing(labels: list[Any], counts: Integers) -> str:

@@ -20,7 +20,7 @@ from simstudy.samplers.recipes import UNKNOWN, Sample, Samples, Sets
 def whole_tables(table: Table, parts: Parts) -> Sets:
     """Sets as samplers see them: they balance the rarer class even if the other is called positive."""
     labels = table.classes.negative, table.classes.positive
-    if 2 * np.count_nonzero(table.y[parts[0]]) > len(parts[0]):
+    if 2 * parts.count(table.y)[0] > len(parts[0]):
         return Sets(table.X, 1 - table.y, table.columns, parts, labels[::-1])
     return Sets(table.X, table.y, table.columns, parts, labels)
 
@@ -69,10 +69,14 @@ class Sampler(BaseEstimator, ABC):  # type: ignore[misc]
         if not len(samples.new_y):
             return _pick(X, rows), _pick(y, rows)
         # A new row is labelled, and named, after its base or else after the first row of its class.
-        stand_ins = np.array([sets.y.argmin(), sets.y.argmax()])[samples.new_y]
-        bases = np.where(samples.parents[:, 0] == UNKNOWN, stand_ins, samples.parents[:, 0])
+        bases = samples.parents[:, 0]
+        if (orphans := bases == UNKNOWN).any():
+            bases = np.where(orphans, np.array([sets.y.argmin(), sets.y.argmax()])[samples.new_y], bases)
         sources = np.concatenate([np.arange(len(table.y)), bases])[rows]
-        sampled = table.columns.decode(samples.extend(table.X).take(rows, axis=0))
+        values = samples.extend(table.X)
+        if len(rows) != len(values) or (rows[1:] <= rows[:-1]).any():
+            values = values.take(rows, axis=0)
+        sampled = table.columns.decode(values)
         if isinstance(X, pd.DataFrame):
             sampled = (
                 _restore_text(pd.DataFrame(sampled), X).set_axis(X.index[sources]).set_axis(X.columns, axis=1)
@@ -115,7 +119,14 @@ class OneByOneSampler(Sampler):
     def sample_parts(self, sets: Sets, draws: Draws) -> Samples:
         samples = [
             self.sample_one(
-                Sets(sets.X[rows], sets.y[rows], sets.columns, Parts.runs([len(rows)]), sets.labels), rng
+                Sets(
+                    sets.X.take(rows, axis=0),
+                    sets.y.take(rows),
+                    sets.columns,
+                    Parts.runs([len(rows)]),
+                    sets.labels,
+                ),
+                rng,
             )
             for rows, rng in zip(sets.parts, draws.generators(), strict=True)
         ]

@@ -45,7 +45,7 @@ def clear(task: Task, energy: float) -> tuple[Floats, Floats]:
     radii, pushes = np.full(len(minority), energy), np.zeros_like(majority)
     # No radius exceeds the energy, and no L1 distance is below the Euclidean, which is quicker to search.
     crowded = np.flatnonzero(distances_to(majority, 1, minority)[:, 0] < energy)
-    for block, distances in distance_blocks(minority[crowded], majority, "cityblock"):
+    for block, distances in distance_blocks(minority[crowded], majority, cityblock=True):
         centres = crowded[block]
         radii[centres] = _radii(distances, energy)
         ball, row = np.nonzero(distances < radii[centres, None])

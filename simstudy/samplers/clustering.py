@@ -11,6 +11,7 @@ import numpy as np
 from simstudy.core.arrays import Flags, Floats, Integers
 from simstudy.core.jit import inline, kernel
 from simstudy.neighbours import nearest
+from simstudy.neighbours.squares import CHUNK, squares_to
 
 NOISE = -1
 _MOST_STEPS = 300
@@ -36,7 +37,8 @@ def settle(X: Floats, centres: Floats) -> Clusters:
     origin = X[0]
     X, centres = X - origin, centres - origin
     labels, sizes = np.empty(len(X), np.int64), np.empty(len(centres), np.int64)
-    _lloyd(X, centres, _TOLERANCE * X.var(axis=0).mean(), np.empty_like(centres), sizes, labels)
+    enough, space = _TOLERANCE * X.var(axis=0).mean(), np.empty((2, CHUNK))
+    _lloyd(X, np.array(X.T, order="C"), centres, enough, space, np.empty_like(centres), sizes, labels)
     return Clusters((np.cumsum(sizes > 0) - 1)[labels], centres[sizes > 0] + origin)
 
 
@@ -91,7 +93,14 @@ def _seed(X: Floats, uniforms: Floats, gaps: Floats, seeds: Integers) -> int:
 
 @kernel
 def _lloyd(
-    X: Floats, centres: Floats, enough: float, sums: Floats, sizes: Integers, labels: Integers
+    X: Floats,
+    columns: Floats,
+    centres: Floats,
+    enough: float,
+    space: Floats,
+    sums: Floats,
+    sizes: Integers,
+    labels: Integers,
 ) -> None:
     move = np.inf
     for step in range(_MOST_STEPS + 1):
@@ -99,16 +108,14 @@ def _lloyd(
             sizes[c] = 0
             for j in range(X.shape[1]):
                 sums[c, j] = 0.0
-        for i in range(len(X)):
-            best, least = 0, np.inf
-            for c in range(len(centres)):
-                distance = _squared(X[i], centres[c])
-                if distance < least:
-                    best, least = c, distance
-            labels[i] = best
-            sizes[best] += 1
-            for j in range(X.shape[1]):
-                sums[best, j] += X[i, j]
+        for first in range(0, len(X), CHUNK):
+            best = labels[first : first + CHUNK]
+            _assign(columns, first, centres, space[0][: len(best)], space[1], best)
+            for i in range(len(best)):
+                sizes[best[i]] += 1
+                row, total = X[first + i], sums[best[i]]
+                for j in range(len(row)):
+                    total[j] += row[j]
         if move <= enough or step == _MOST_STEPS:
             return
         move = 0.0
@@ -116,6 +123,20 @@ def _lloyd(
             for j in range(X.shape[1] if sizes[c] else 0):
                 move += (sums[c, j] / sizes[c] - centres[c, j]) ** 2
                 centres[c, j] = sums[c, j] / sizes[c]
+
+
+@inline
+def _assign(
+    columns: Floats, first: int, centres: Floats, squares: Floats, least: Floats, best: Integers
+) -> None:
+    """The nearest centre of each row from `first` on; the earlier one on a tie."""
+    for i in range(len(best)):
+        best[i], least[i] = 0, np.inf
+    for c in range(len(centres)):
+        squares_to(centres[c], columns, first, squares)
+        for i in range(len(best)):
+            # Written as arithmetic, since a conditional store is slow.
+            best[i], least[i] = max(best[i], c * (squares[i] < least[i])), min(least[i], squares[i]) + 0.0
 
 
 @kernel

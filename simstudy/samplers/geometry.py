@@ -1,11 +1,14 @@
 """Distances and directions that the samplers need besides a plain neighbour search."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from simstudy.core.arrays import Floats, Integers
+from simstudy.core.jit import kernel
 from simstudy.neighbours import nearest
+from simstudy.neighbours.squares import CHUNK, squares_to
 
 _DISTANCES_AT_ONCE = 1_000_000
 
@@ -24,19 +27,34 @@ def distances_to(X: Floats, k: int, queries: Floats | None = None) -> Floats:
     return np.sqrt(nearest(X, min(k, len(X) - (queries is None)), queries, distances=True).squared_distances)
 
 
-def distance_blocks(queries: Floats, X: Floats, metric: str = "euclidean") -> Iterator[tuple[slice, Floats]]:
+def distance_blocks(queries: Floats, X: Floats, *, cityblock: bool = False) -> Iterator[tuple[slice, Floats]]:
     """All distances, for a few queries at a time, so that memory stays small."""
-    from scipy.spatial.distance import cdist
-
-    step = max(1, _DISTANCES_AT_ONCE // len(X))
+    step, columns = max(1, _DISTANCES_AT_ONCE // len(X)), np.array(X.T, order="C")
     for first in range(0, len(queries), step):
         block = slice(first, first + step)
-        yield block, cdist(queries[block], X, metric)
+        if cityblock:
+            from scipy.spatial.distance import cdist
+
+            yield block, cdist(queries[block], X, "cityblock")
+        else:
+            distances = np.empty((len(queries[block]), len(X)))
+            _euclidean(np.array(queries[block], order="C"), columns, distances)
+            yield block, distances
+
+
+@kernel
+def _euclidean(queries: Floats, columns: Floats, distances: Floats) -> None:
+    for first in range(0, columns.shape[1], CHUNK):
+        for q in range(len(queries)):
+            out = distances[q][first : first + CHUNK]
+            squares_to(queries[q], columns, first, out)
+            for i in range(len(out)):
+                out[i] = math.sqrt(out[i])
 
 
 def centre_of(X: Floats) -> Floats:
     """The mean row, exact in a constant column: a tree would split on the rounding error."""
-    return X[0] + (X - X[0]).mean(axis=0)  # type: ignore[no-any-return]
+    return X[0] + (X - X[0]).sum(axis=0) / len(X)  # type: ignore[no-any-return]
 
 
 def principal_axis(X: Floats) -> Floats | None:

@@ -13,8 +13,8 @@ def interpolate(X: Floats, parents: Integers, uniforms: Floats, n_levels: Intege
     which takes the partner's level if that is at most a half. A number is missing where a parent's is.
     """
     new = np.empty((len(parents), X.shape[1]))
-    factors = np.flatnonzero(n_levels)
-    pairs, uniforms = np.require(parents, np.int64, ["C", "W"]), np.require(uniforms, np.float64, ["C", "W"])
+    factors = n_levels.nonzero()[0]
+    pairs, uniforms = np.ascontiguousarray(parents, np.int64), np.ascontiguousarray(uniforms, np.float64)
     _interpolate(X, pairs, uniforms.reshape(len(pairs), 1 + len(factors)), factors, new)
     return new
 

@@ -30,15 +30,25 @@ class Mixture(NamedTuple):
         return densities / total, top + np.log(total)
 
     def bic(self, X: Floats) -> float:
-        count, p = self.means.shape
-        parameters = count * (1 + p + p * (p + 1) / 2) - 1
-        return float(parameters * np.log(len(X)) - 2 * self.log_density(X).sum())
+        return _penalty(len(self.means), *X.shape) - 2 * float(self.log_density(X).sum())
+
+
+def _penalty(count: int, n: int, p: int) -> float:
+    return float((count * (1 + p + p * (p + 1) / 2) - 1) * np.log(n))
 
 
 def best_mixture(X: Floats, most: int, rng: np.random.Generator) -> Mixture:
     """Of the mixtures with up to `most` components, each started by k-means, the one of lowest BIC."""
-    fits = (fit_mixture(X, k_means(X, count, rng).labels) for count in range(1, most + 1))
-    return min(fits, key=lambda mixture: mixture.bic(X))
+    first, *others = (k_means(X, count, rng).labels for count in range(1, most + 1))
+    best = fit_mixture(X, first)
+    least = best.bic(X)
+    for labels in others:
+        # The ridge caps every density. On wide tables, not even that makes up for another component.
+        if _penalty(labels.max() + 1, *X.shape) + X.size * np.log(2 * np.pi * RIDGE) <= least:
+            mixture = fit_mixture(X, labels)
+            if (bic := mixture.bic(X)) < least:
+                best, least = mixture, bic
+    return best
 
 
 def fit_mixture(X: Floats, labels: Integers) -> Mixture:

@@ -19,7 +19,7 @@ class NumericSampler(OneByOneSampler):
     def check(self, sets: Sets) -> None:
         checked(self)
         _require_numbers(type(self).__name__, sets)
-        limit_pairs(int(sets.minority.sizes.max()), int(sets.parts.sizes.max()))
+        limit_pairs(max(sets.parts.count(sets.y).tolist()), max(sets.parts.sizes.tolist()))
 
     def sample_parts(self, sets: Sets, draws: Draws) -> Samples:
         self.check(sets)

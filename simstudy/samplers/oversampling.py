@@ -41,11 +41,11 @@ class Task:
 
     @cached_property
     def minority_rows(self) -> Integers:
-        return np.flatnonzero(self.y)
+        return self.y.nonzero()[0]
 
     @cached_property
     def minority(self) -> Floats:
-        return self.X[self.minority_rows]
+        return self.X.take(self.minority_rows, axis=0)
 
     @cached_property
     def majority(self) -> Floats:
@@ -72,7 +72,7 @@ class Task:
 
     def draw_partners(self, bases: Integers, candidates: Integers) -> Integers:
         """For each base, one from its row of `candidates`, which may end in -1s."""
-        choices = np.count_nonzero(candidates >= 0, axis=1)[bases]
+        choices = (candidates >= 0).sum(axis=1)[bases]
         return candidates[bases, (self.rng.random(len(bases)) * choices).astype(np.int64)]  # type: ignore[no-any-return]
 
     def between(self, bases: Integers, partners: Integers, fractions: Floats | None = None) -> NewRows:
@@ -137,7 +137,7 @@ def rows_wanted(sets: Sets, proportion: float) -> Integers:
         )
     # Without the allowance, 0.29 of 100 would be 28.
     wanted = np.floor(proportion * np.maximum(majority - minority, 0) * (1 + 1e-14))
-    if wanted.max() * sets.X.shape[1] > MOST_NEW_VALUES:
+    if max(wanted.tolist()) * sets.X.shape[1] > MOST_NEW_VALUES:
         raise InputError(f"The new rows would hold over {MOST_NEW_VALUES:,} values. Lower proportion.")
     return wanted.astype(np.int64)
 

@@ -1,8 +1,8 @@
 """Parameters that carry their own limits, so that a sampler states each one once."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import field, fields
+from functools import cache
 from math import inf, isfinite
 from numbers import Real
 from typing import Any, TypeVar
@@ -19,15 +19,18 @@ def whole(default: int, least: int = 1, most: int | None = None) -> Any:
 
 def number(default: float, least: float = 0, most: float = inf, *, above: bool = False) -> Any:
     """A field for a finite number from `least`, or strictly `above` it, up to `most`."""
-    limits = f"{'above' if above else 'of at least'} {least:g}" + f" and at most {most:g}" * (most < inf)
+    return _field(default, lambda name, value: finite_number(name, value, least, most, above=above))
 
-    def check(name: str, value: Any) -> float:
-        real = isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
-        if not real or not least <= value <= most or (above and value == least):
-            raise InputError(f"{name} must be a number {limits}, not {value!r}.")
-        return float(value)
 
-    return _field(default, check)
+def finite_number(
+    name: str, value: Any, least: float = 0, most: float = inf, *, above: bool = False
+) -> float:
+    """`value` as a float within the limits, or an error that names the argument."""
+    real = isinstance(value, float | Real) and not isinstance(value, bool) and isfinite(value)
+    if not real or not least <= value <= most or (above and value == least):
+        limits = f"{'above' if above else 'of at least'} {least:g}" + f" and at most {most:g}" * (most < inf)
+        raise InputError(f"{name} must be a number {limits}, not {value!r}.")
+    return float(value)
 
 
 def one_of(*choices: Any) -> Any:
@@ -43,11 +46,16 @@ def one_of(*choices: Any) -> Any:
 
 def checked(owner: Owner) -> Owner:
     """A copy of a dataclass whose parameters are within their limits and of their plain types."""
-    result = copy.copy(owner)
-    for parameter in fields(owner):  # type: ignore[arg-type]
-        if check := parameter.metadata.get("check"):
-            setattr(result, parameter.name, check(parameter.name, getattr(owner, parameter.name)))
+    result = object.__new__(type(owner))
+    vars(result).update(vars(owner))
+    for name, check in _checks(type(owner)):  # type: ignore[arg-type]
+        setattr(result, name, check(name, getattr(owner, name)))
     return result
+
+
+@cache
+def _checks(owner: Any) -> list[tuple[str, Callable[[str, Any], Any]]]:
+    return [(one.name, one.metadata["check"]) for one in fields(owner) if "check" in one.metadata]
 
 
 def _field(default: Any, check: Callable[[str, Any], Any]) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from simstudy.core.arrays import Floats
 from simstudy.samplers.clustering import core_distances
-from simstudy.samplers.parameters import number
+from simstudy.samplers.parameters import finite_number
 
 AUTO = "auto"
 
@@ -36,7 +36,7 @@ def radius(X: Floats, eps: float | str, min_pts: int) -> float:
 
 def positive(name: str, value: Any) -> float:
     """`value` as a finite number above 0, or an error that names the argument."""
-    return number(1, above=True).metadata["check"](name, value)  # type: ignore[no-any-return]
+    return finite_number(name, value, above=True)
 
 
 def auto_or(check: Callable[[str, Any], Any]) -> Any:

@@ -15,8 +15,8 @@ def as_points(name: str, given: Any) -> Floats:
     listed = isinstance(given, Sequence)
     flat = all(map(np.isscalar, given)) if listed else np.ndim(given) == 1
     points, columns = encode_features(np.reshape(given, (-1, 1)) if flat else given)
-    unfit = (columns.n_levels > 0) | ~(np.abs(points) < 1e100).all(axis=0)
-    if unfit.any():
+    if columns.has_factors or not np.abs(points).max() < 1e100:
+        unfit = (columns.n_levels > 0) | ~(np.abs(points) < 1e100).all(axis=0)
         raise InputError(
             f"{name} must hold finite numbers, but column {columns.name(int(unfit.argmax()))!r} has text, "
             "missing values or values beyond 1e100. Code, fill or drop them."

@@ -1,6 +1,7 @@
 """SciPy's Cholesky inverse, callable from kernels."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -52,9 +53,20 @@ def _invert_in_place(matrix: Floats, size: int, integers: NDArray[np.int32]) -> 
     return bool(integers[2] == 0)
 
 
-def one_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """Threads only slow matrices this small, and their number would change the rounding."""
-    return _controller().limit(limits=1, user_api="blas")  # type: ignore[no-any-return]
+    # The controller's own `limit` takes longer than a small inversion.
+    before = [(library, threads) for library in _libraries() if (threads := library.num_threads) != 1]
+    for library, _ in before:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, threads in before:
+            library.set_num_threads(threads)
 
 
-_controller = cache(ThreadpoolController)
+@cache
+def _libraries() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

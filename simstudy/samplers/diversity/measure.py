@@ -31,13 +31,13 @@ def solow_polasky(X: Any, *, theta: float = 1.0, distance: str = "euclidean") ->
     Columns are taken as they are, so scale them first. A flat list is points on a line.
     """
     points, firsts, _ = _distinct(X)
-    return float(_thinned(points[firsts], len(firsts), theta, distance).diversities[0])
+    return float(_thinned(points, firsts, len(firsts), theta, distance).diversities[0])
 
 
 def diversity_losses(X: Any, *, theta: float = 1.0, distance: str = "euclidean") -> Floats:
     """For each row, the diversity that is lost when it alone is removed; 0 if it has a duplicate."""
     points, firsts, copies = _distinct(X)
-    space, losses = _thinned(points[firsts], len(firsts), theta, distance), np.zeros(len(points))
+    space, losses = _thinned(points, firsts, len(firsts), theta, distance), np.zeros(len(points))
     losses[firsts] = np.where(copies > 1, 0, space.sums**2 / space.diagonal)
     return losses
 
@@ -49,7 +49,7 @@ def thin_by_diversity(X: Any, keep: int, *, theta: float = 1.0, distance: str = 
     """
     points, firsts, _ = _distinct(X)
     keep, everything = whole_number("keep", keep, 1, len(points)), np.arange(len(points))
-    space = _thinned(points[firsts], min(keep, len(firsts)), theta, distance)
+    space = _thinned(points, firsts, min(keep, len(firsts)), theta, distance)
     copies = np.delete(everything, firsts)[: len(points) - keep]
     removed = np.concatenate([copies, firsts[space.removed]])
     diversities = np.concatenate([np.full(len(copies), space.diversities[0]), space.diversities[1:]])
@@ -59,21 +59,21 @@ def thin_by_diversity(X: Any, keep: int, *, theta: float = 1.0, distance: str = 
 def _distinct(X: Any) -> tuple[Floats, Integers, Integers]:
     """The points, where each distinct one first stands, and how often. Duplicates make the matrix singular."""
     points = as_points("X", X)
-    # As bytes, rows sort several times as fast. Adding 0 turns -0 into 0.
-    rows = (points + 0.0).view(f"V{8 * points.shape[1]}")
-    _, firsts, copies = np.unique(rows, return_index=True, return_counts=True)
+    rows = (points + 0.0).view(f"V{8 * points.shape[1]}").ravel().tolist()  # adding 0 turns -0 into 0
+    seen: dict[bytes, int] = {}
+    copies = np.bincount([seen.setdefault(row, i) for i, row in enumerate(rows)])
+    (firsts,) = copies.nonzero()
     if len(firsts) > MOST_POINTS:
         raise InputError(
             f"Diversity inverts a matrix with a row for each point, so it takes at most {MOST_POINTS:,} "
             f"distinct points, not {len(firsts):,}. Measure a random subset."
         )
-    order = firsts.argsort()
-    return points, firsts[order], copies[order]
+    return points, firsts, copies[firsts]
 
 
-def _thinned(points: Floats, keep: int, theta: float, distance: str) -> Thinning:
+def _thinned(points: Floats, rows: Integers, keep: int, theta: float, distance: str) -> Thinning:
     canberra, theta = look_up("distance", distance, DISTANCES), positive("theta", theta)
-    space = Thinning.for_size(len(points), len(points) - keep)
+    space = Thinning.for_size(len(rows), len(rows) - keep)
     with one_thread():
-        thin(np.array(points.T, order="C"), len(points), keep, canberra, theta, 0.0, space)
+        thin(points.take(rows, axis=0).T.copy(), len(rows), keep, canberra, theta, 0.0, space)
     return space
