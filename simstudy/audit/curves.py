@@ -48,7 +48,7 @@ def rounding_made_repeats(X: Floats, precision: Precision, repeated: Integers, o
     steps = X[:, precision.columns] / precision.step
 
     def is_crowded(row: int) -> bool:
-        return np.count_nonzero(~(np.abs(steps - steps[row]) > 1.5).any(axis=1)) > 1
+        return bool(np.sum(~(np.abs(steps - steps[row]) > 1.5).any(axis=1)) > 1)
 
     return _mostly(is_crowded, repeated) and (
         follow_curve(X, precision, others)

@@ -93,3 +93,11 @@ def test_blocks_cover_all_queries():
     X = clumps(0, 1500)
     blocks = list(distance_blocks(X, X))
     assert len(blocks) > 1 and np.array_equal(np.concatenate([block for _, block in blocks]), cdist(X, X))
+
+
+@pytest.mark.parametrize("p", [2, 6, 15, 40])
+def test_skipping_hopeless_mixtures_keeps_the_best(p):
+    X = np.random.default_rng(p).normal(0, 0.03, (60, p)) + np.arange(60)[:, None] % 3 * np.arange(p) % 5
+    rng = np.random.default_rng(0)
+    least = min(fit_mixture(X, k_means(X, count, rng).labels).bic(X) for count in range(1, 5))
+    assert best_mixture(X, 4, np.random.default_rng(0)).bic(X) == least

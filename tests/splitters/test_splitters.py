@@ -107,7 +107,7 @@ def by_search(X, y, k, seed, chained):
 @pytest.mark.parametrize("builder", [DBSCV, DOBSCV])
 @pytest.mark.parametrize("kind", ["continuous", "ties", "mixed"])
 def test_balanced_folds_follow_their_definition(builder, kind):
-    X, y = table(703, 61)
+    X, y = table(1103, 61)  # enough rows for several leaves
     if kind != "continuous":
         X = X.round()
     if kind == "mixed":
