@@ -80,13 +80,14 @@ class Plan:
             if not track.waiting or track.waiting[0].start > track.limit:
                 self._queued.remove(index)
                 continue
-            size = 1
+            size, gap = 1, track.waiting[0]
             if track.seconds_per_rep is not None:
                 affordable = int(seconds / track.seconds_per_rep)
                 # Among many conditions, even a misjudged block is a small part of the run.
                 trusted = max(FASTEST_GROWTH * track.largest_timed, len(self._tracks))
+                if len(gap) <= 2 * trusted:  # a small last block would cost more to start than to run
+                    trusted = len(gap)
                 size = max(1, min(affordable, trusted, LARGEST_BLOCK))
-            gap = track.waiting[0]
             size = min(size, track.limit + 1 - gap.start)
             track.waiting[:1] = [gap[size:]] if gap[size:] else []
             self._ready.append(index)
