@@ -19,9 +19,14 @@ def squared_distances(
     """To AT_ONCE rows. Without `scale` none is applied, and without `kinds` all values are finite numbers."""
     a, b, c, d, p = X[rows[0]], X[rows[1]], X[rows[2]], X[rows[3]], len(query)
     sum_a = sum_b = sum_c = sum_d = (0.0, 0)
-    for j in range(p):
-        sum_a, sum_b = _add(sum_a, query, a, j, scale, kinds), _add(sum_b, query, b, j, scale, kinds)
-        sum_c, sum_d = _add(sum_c, query, c, j, scale, kinds), _add(sum_d, query, d, j, scale, kinds)
+    if len(scale) or len(kinds):
+        for j in range(p):
+            sum_a, sum_b = _add(sum_a, query, a, j, scale, kinds), _add(sum_b, query, b, j, scale, kinds)
+            sum_c, sum_d = _add(sum_c, query, c, j, scale, kinds), _add(sum_d, query, d, j, scale, kinds)
+    else:
+        for j in range(p):
+            sum_a, sum_b = (sum_a[0] + (a[j] - query[j]) ** 2, 0), (sum_b[0] + (b[j] - query[j]) ** 2, 0)
+            sum_c, sum_d = (sum_c[0] + (c[j] - query[j]) ** 2, 0), (sum_d[0] + (d[j] - query[j]) ** 2, 0)
     for i, (total, lacking) in enumerate((sum_a, sum_b, sum_c, sum_d)):
         out[i] = total if not lacking else total * p / (p - lacking) if lacking < p else np.inf
 

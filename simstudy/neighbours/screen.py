@@ -56,7 +56,7 @@ def whole_blocks(rows: int) -> int:
 
 @inline
 def rounding(p: int) -> float:
-    """Nearly twice the most that a bound can be off by rounding, as a share of the two norms."""
+    """Rounding moves a bound by at most three quarters of this share of the two norms."""
     return (p + 8) * 2.0**-22
 
 
@@ -83,12 +83,16 @@ def survey(
     for i in range(0, len(rows), 2):
         one, other = X[rows[i]], X[rows[min(i + 1, last)]]
         for j in range(p):
-            a, b, least, most = one[j], other[j], low[j], high[j]
-            least, most = a if -np.inf < a < least else least, a if most < a < np.inf else most
+            a, b = one[j], other[j]
             # Adding zero keeps the stores from being masked, which is slow.
-            low[j] = (b if -np.inf < b < least else least) + 0.0
-            high[j] = (b if most < b < np.inf else most) + 0.0
+            low[j], high[j] = min(low[j], min(a, b)) + 0.0, max(high[j], max(a, b)) + 0.0
             total[j] += a + b
+    for j in range(p if by_range else 0):
+        if not math.isfinite(total[j]):
+            low[j], high[j] = np.inf, -np.inf
+            for row in rows:
+                if math.isfinite(X[row, j]):
+                    low[j], high[j] = min(low[j], X[row, j]), max(high[j], X[row, j])
     for row in asked:
         for j in range(p):
             total[j] += Q[row, j] * 0.0  # NaN unless it is finite
