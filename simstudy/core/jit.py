@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 
@@ -24,6 +25,8 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It cannot allocate, so its caller passes every array."""
+    if numba.config.DISABLE_JIT:  # compiled code does not warn of an overflow or a NaN either
+        return np.errstate(all="ignore")(function)
     folder = _cache_root()
     if folder is None:
         return cast(Function, numba.njit(**_OPTIONS)(function))
@@ -34,8 +37,7 @@ def kernel(function: Function) -> Function:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = previous
-    if not numba.config.DISABLE_JIT:
-        compiled._cache.save_overload = partial(_save_alone, compiled._cache.save_overload, folder)
+    compiled._cache.save_overload = partial(_save_alone, compiled._cache.save_overload, folder)
     return cast(Function, compiled)
 
 
@@ -55,6 +57,17 @@ def helper(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A helper that is too small, or too hot, to be worth a call."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def pasted(function: Function) -> Function:
+    """A helper with one caller and large callees, which Numba would optimise again at each level of calls."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, inline="always", **_OPTIONS)(function))
+
+
+@inline
+def variable(number: int) -> int:
+    """A constant as an argument would give the callee one more compilation, just for that value."""
+    return number + 0
 
 
 @cache
@@ -87,7 +100,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if self.shown or not started.data["dispatcher"].py_func.__module__.startswith("simstudy."):
+        if self.shown or not str(started.data["dispatcher"].py_func.__module__).startswith("simstudy."):
             return
         self.shown = True
         kept = (

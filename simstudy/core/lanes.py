@@ -1,44 +1,38 @@
-"""Eight single-precision numbers at a time, for kernels.
+"""Eight single-precision numbers, or eight unsigned keys, at a time, for kernels.
 
 LLVM does not vectorise a running sum or a short loop by itself. Each function below says in NumPy what it
 means, and beside it stands the vector instruction that it compiles to, on any processor. `+ - * /` work on
-lanes too. Lanes only ever screen candidates: every result is decided in double precision.
+lanes too. Lanes only ever screen candidates: close calls are decided in double precision.
 """
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global, signature
-from numba.extending import lower_builtin, models, register_model
 from numpy.typing import NDArray
 
-from simstudy.core.arrays import Singles
+from simstudy.core.arrays import Floats, Singles
+from simstudy.core.jit import inline
+from simstudy.core.lowering import (
+    ARRAY,
+    INT32,
+    INT64,
+    KEY_ARRAY,
+    KEY_VECTOR,
+    KEYS,
+    LANES,
+    VECTOR,
+    address,
+    broadcast,
+    call,
+    compiles_to,
+)
+from simstudy.core.lowering import WIDTH as WIDTH
 
-WIDTH = 8
 Lanes: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-
-
-class _LanesType(types.Type):  # type: ignore[misc]
-    pass
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
-
-
-_LANES = _LanesType("Lanes")
-_ARRAY = types.float32[::1]
 
 
 def aligned(size: int) -> Singles:
@@ -47,48 +41,21 @@ def aligned(size: int) -> Singles:
     return room[-room.ctypes.data % 64 // 4 :][:size]
 
 
-def _compiles_to(emit: Callable[..., Any], result: Any, *arguments: Any) -> Callable[[Function], Function]:
-    def register(function: Function) -> Function:
-        typing = type(
-            "Typing", (ConcreteTemplate,), {"key": function, "cases": [signature(result, *arguments)]}
-        )
-        infer_global(function, types.Function(typing))
-
-        @lower_builtin(function, *arguments)  # type: ignore[untyped-decorator]
-        def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            values = [
-                context.make_array(kind)(context, builder, value).data if kind == _ARRAY else value
-                for kind, value in zip(arguments, values, strict=True)
-            ]
-            emitted = emit(builder, *values)
-            return context.get_dummy_value() if result == types.none else emitted
-
-        return function
-
-    return register
+def _load(kind: Any) -> Callable[..., Any]:
+    return lambda builder, data, at: builder.load(address(builder, data, at, kind), align=4)
 
 
-def _address(builder: Any, data: Any, at: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
-
-
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
-def _broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), value, _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+def _store(builder: Any, data: Any, at: Any, x: Any) -> None:
+    builder.store(x, address(builder, data, at, x.type), align=4)
 
 
 def _bits(builder: Any, flags: Any) -> Any:
-    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), _INT64)
+    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), INT64)
 
 
 def _reduce_max(builder: Any, lanes: Any) -> Any:
     return builder.fpext(
-        _call(builder, "llvm.vector.reduce.fmax.v8f32", ir.FloatType(), lanes), ir.DoubleType()
+        call(builder, "llvm.vector.reduce.fmax.v8f32", ir.FloatType(), lanes), ir.DoubleType()
     )
 
 
@@ -98,27 +65,27 @@ for _operator, _instruction in [
     (operator.mul, ir.IRBuilder.fmul),
     (operator.truediv, ir.IRBuilder.fdiv),
 ]:
-    _compiles_to(_instruction, _LANES, _LANES, _LANES)(_operator)
+    compiles_to(_instruction, LANES, LANES, LANES)(_operator)
 
 
-@_compiles_to(lambda b, data, at: b.load(_address(b, data, at), align=4), _LANES, _ARRAY, types.int64)
-def load(array: Singles, at: int) -> Lanes:
+@compiles_to(_load(VECTOR), LANES, ARRAY, types.int64)
+@compiles_to(_load(KEY_VECTOR), KEYS, KEY_ARRAY, types.int64)
+def load(array: NDArray[Any], at: int) -> Lanes:
     return array[at : at + WIDTH].copy()
 
 
-@_compiles_to(
-    lambda b, data, at, x: b.store(x, _address(b, data, at), align=4), types.none, _ARRAY, types.int64, _LANES
-)
-def store(array: Singles, at: int, x: Lanes) -> None:
+@compiles_to(_store, types.none, ARRAY, types.int64, LANES)
+@compiles_to(_store, types.none, KEY_ARRAY, types.int64, KEYS)
+def store(array: NDArray[Any], at: int, x: Lanes) -> None:
     array[at : at + WIDTH] = x
 
 
 def _transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any, to: Any, step: Any) -> None:
-    def address(data: Any, first: Any, apart: Any, i: int) -> Any:
-        return _address(builder, data, builder.add(first, builder.mul(apart, _INT64(i))))
+    def place(data: Any, first: Any, apart: Any, i: int) -> Any:
+        return address(builder, data, builder.add(first, builder.mul(apart, INT64(i))), VECTOR)
 
-    lanes, mask = range(WIDTH), ir.VectorType(_INT32, WIDTH)
-    rows = [builder.load(address(source, at, stride, i), align=4) for i in lanes]
+    lanes, mask = range(WIDTH), ir.VectorType(INT32, WIDTH)
+    rows = [builder.load(place(source, at, stride, i), align=4) for i in lanes]
     for bit in (4, 2, 1):  # swap this bit of the row's number with that of the lane's
         rows = [
             builder.shuffle_vector(
@@ -129,37 +96,54 @@ def _transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any, to:
             for i in lanes
         ]
     for i in lanes:
-        builder.store(rows[i], address(target, to, step, i), align=4)
+        builder.store(rows[i], place(target, to, step, i), align=4)
 
 
-@_compiles_to(_transpose, types.none, *[_ARRAY, types.int64, types.int64] * 2)
+@compiles_to(_transpose, types.none, *[ARRAY, types.int64, types.int64] * 2)
 def transpose(source: Singles, at: int, stride: int, target: Singles, to: int, step: int) -> None:
     """Copy a square of lanes, `stride` apart, so that its columns become lanes, `step` apart."""
     i, j = np.indices((WIDTH, WIDTH))
     target[to + j * step + i] = source[at + i * stride + j]
 
 
-@_compiles_to(lambda b, value: _broadcast(b, b.fptrunc(value, ir.FloatType())), _LANES, types.float64)
+def _narrow(builder: Any, data: Any, at: Any, count: Any) -> Any:
+    doubles = ir.VectorType(ir.DoubleType(), WIDTH)
+    counts = _spread_key(builder, count)
+    wanted = builder.icmp_signed("<", KEY_VECTOR(list(range(WIDTH))), counts)
+    given = address(builder, data, at, doubles), INT32(8), wanted, doubles(None)
+    return builder.fptrunc(call(builder, "llvm.masked.load.v8f64.p0", doubles, *given), VECTOR)
+
+
+@compiles_to(_narrow, LANES, types.float64[::1], types.int64, types.int64)
+def load_doubles(array: Floats, at: int, count: int) -> Lanes:
+    """The first `count` from `at` on, rounded, and zeros in the other lanes."""
+    lanes = np.zeros(WIDTH, np.float32)
+    lanes[:count] = array[at : at + count]
+    return lanes
+
+
+@compiles_to(lambda b, value: broadcast(b, b.fptrunc(value, ir.FloatType())), LANES, types.float64)
 def spread(value: float) -> Lanes:
     return np.full(WIDTH, value, np.float32)
 
 
-@_compiles_to(lambda b, data, at: _broadcast(b, b.load(b.gep(data, [at]))), _LANES, _ARRAY, types.int64)
+@compiles_to(lambda b, data, at: broadcast(b, b.load(b.gep(data, [at]))), LANES, ARRAY, types.int64)
 def load_spread(array: Singles, at: int) -> Lanes:
     return np.full(WIDTH, array[at])
 
 
-@_compiles_to(lambda b, *xyz: _call(b, "llvm.fmuladd.v8f32", _VECTOR, *xyz), _LANES, _LANES, _LANES, _LANES)
+@compiles_to(lambda b, *xyz: call(b, "llvm.fmuladd.v8f32", VECTOR, *xyz), LANES, LANES, LANES, LANES)
 def multiply_add(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     return np.asarray(x * y + z)
 
 
-@_compiles_to(lambda b, x: _call(b, "llvm.fabs.v8f32", _VECTOR, x), _LANES, _LANES)
+@compiles_to(lambda b, x: call(b, "llvm.fabs.v8f32", VECTOR, x), LANES, LANES)
 def magnitude(x: Lanes) -> Lanes:
     return np.abs(x)
 
 
-@_compiles_to(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y), _LANES, _LANES, _LANES)
+@compiles_to(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y), LANES, LANES, LANES)
+@compiles_to(lambda b, *xy: call(b, "llvm.umax.v8i32", KEY_VECTOR, *xy), KEYS, KEYS, KEYS)
 def larger(x: Lanes, y: Lanes) -> Lanes:
     """`y` where either is NaN."""
     return np.where(x > y, x, y)
@@ -167,38 +151,65 @@ def larger(x: Lanes, y: Lanes) -> Lanes:
 
 def _minimum(builder: Any, x: Any, y: Any) -> Any:
     # Adding zero stops LLVM from turning a minimum that is stored back into a masked store, ten times slower.
-    return builder.fadd(builder.select(builder.fcmp_ordered("<", x, y), x, y), _VECTOR(None))
+    return builder.fadd(builder.select(builder.fcmp_ordered("<", x, y), x, y), VECTOR(None))
 
 
-@_compiles_to(_minimum, _LANES, _LANES, _LANES)
+@compiles_to(_minimum, LANES, LANES, LANES)
+@compiles_to(lambda b, *xy: call(b, "llvm.umin.v8i32", KEY_VECTOR, *xy), KEYS, KEYS, KEYS)
 def smaller(x: Lanes, y: Lanes) -> Lanes:
     """`y` where either is NaN."""
     return np.where(x < y, x, y)
 
 
-@_compiles_to(
-    lambda b, x, y, z: b.select(b.fcmp_ordered(">=", y, z), x, _VECTOR(None)), _LANES, _LANES, _LANES, _LANES
+@compiles_to(
+    lambda b, x, y, z: b.select(b.fcmp_ordered(">=", y, z), x, VECTOR(None)), LANES, LANES, LANES, LANES
 )
 def zero_unless_at_least(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     return np.where(y >= z, x, np.float32(0))
 
 
-@_compiles_to(_reduce_max, types.float64, _LANES)
+@compiles_to(_reduce_max, types.float64, LANES)
 def largest(x: Lanes) -> float:
     return float(np.fmax.reduce(x))
 
 
-@_compiles_to(lambda b, x, y: _bits(b, b.fcmp_unordered(">=", x, y)), types.int64, _LANES, _LANES)
+@compiles_to(lambda b, x, y: _bits(b, b.fcmp_unordered(">=", x, y)), types.int64, LANES, LANES)
 def not_below(x: Lanes, y: Lanes) -> int:
     """A bit for each lane in which `x < y` is false, as it is for NaN."""
     return int(np.packbits(~(x < y), bitorder="little")[0])
 
 
-@_compiles_to(lambda b, bits: b.cttz(bits, cgutils.true_bit), types.int64, types.int64)
-def lowest_bit(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
+def _spread_key(builder: Any, value: Any) -> Any:
+    return broadcast(builder, builder.trunc(value, INT32))
 
 
-@_compiles_to(lambda b, bits: b.ctpop(bits), types.int64, types.int64)
-def count_bits(bits: int) -> int:
-    return bits.bit_count()
+def _keys(builder: Any, levels: Any, bits: Any, place: Any) -> Any:
+    high = builder.shl(builder.fptosi(levels, KEY_VECTOR), _spread_key(builder, bits))
+    return builder.or_(high, _spread_key(builder, place))
+
+
+@compiles_to(_keys, KEYS, LANES, types.int64, types.int64)
+def as_keys(levels: Lanes, bits: int, place: int) -> Lanes:
+    """The whole part of each level, and then `place` in so many low bits."""
+    return levels.astype(np.uint32) << np.uint32(bits) | np.uint32(place)
+
+
+def _same_level(builder: Any, x: Any, y: Any, bits: Any) -> Any:
+    differences = builder.lshr(builder.xor(x, y), _spread_key(builder, bits))
+    return _bits(builder, builder.icmp_unsigned("==", differences, KEY_VECTOR(None)))
+
+
+@compiles_to(_same_level, types.int64, KEYS, KEYS, types.int64)
+def same_level(x: Lanes, y: Lanes, bits: int) -> int:
+    """A bit for each lane in which the keys differ only in so many low bits."""
+    return int(np.packbits(x >> bits == y >> bits, bitorder="little")[0])
+
+
+@inline
+def each_lane(array: NDArray[Any], row: int) -> tuple[Any, ...]:
+    """Read all before any is used as an address: many processors let no load pass a store to an unknown place."""
+    at, of = np.int64(row) * WIDTH, np.uint64
+    return (
+        array[of(at)], array[of(at + 1)], array[of(at + 2)], array[of(at + 3)],
+        array[of(at + 4)], array[of(at + 5)], array[of(at + 6)], array[of(at + 7)],
+    )  # fmt: skip

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.core.arrays import Floats, Integers, Rows, Singles
-from simstudy.core.jit import helper, inline
-from simstudy.core.lanes import WIDTH, aligned, larger, load, smaller, spread, store
+from simstudy.core.arrays import Floats, Integers, Rows
+from simstudy.core.jit import helper
 
-NETWORK_ROWS = 2048  # beyond this the keys leave the fastest cache, and buckets alone are quicker
 _SHORT = 24  # insertion finishes runs up to this long
 _CACHED = 1 << 15  # longer runs are first cut into few buckets, so that the scatter stays in the cache
 _FEW_BUCKETS = 1 << 10
@@ -20,15 +18,13 @@ class SortSpace(NamedTuple):
     bucket: Rows
     next_free: Rows
     pending: Integers
-    keys: Singles
 
     @classmethod
     def for_size(cls, size: int) -> "SortSpace":
         rows, bucket = np.empty((2, size), np.uint32)
         next_free = np.empty(2 * min(size, _CACHED) + 1, np.uint32)
         pending = np.empty(2 * (size // _SHORT + 1), np.int64)
-        keys = aligned(min(size, NETWORK_ROWS) * WIDTH)
-        return cls(np.empty(size), rows, bucket, next_free, pending, keys)
+        return cls(np.empty(size), rows, bucket, next_free, pending)
 
 
 @helper
@@ -69,12 +65,6 @@ def sort_with_rows(values: Floats, rows: Rows, space: SortSpace) -> None:
             to = next_free[space.bucket[i]]
             next_free[space.bucket[i]] = to + 1
             run[to], run_rows[to] = space.values[i], space.rows[i]
-    sort_by_insertion(values, rows, 2**62)
-
-
-@inline
-def sort_by_insertion(values: Floats, rows: Rows, moves: int) -> bool:
-    """Sort stably, or give up and return False after about so many moves."""
     for i in range(1, len(values)):
         value = values[i]
         if value < values[i - 1]:
@@ -83,52 +73,3 @@ def sort_by_insertion(values: Floats, rows: Rows, moves: int) -> bool:
                 values[j], rows[j] = values[j - 1], rows[j - 1]
                 j -= 1
             values[j], rows[j] = value, row
-            moves -= i - j
-            if moves < 0:
-                return False
-    return True
-
-
-@helper
-def order_roughly(X: Floats, rows: Rows, column: int, keys: Singles) -> int:
-    """Nearly sort up to NETWORK_ROWS rows by each of the WIDTH columns from `column` on, all at once.
-
-    Return a mask: `int(keys[i * WIDTH + lane]) & mask` is the place in `rows` of that column's i-th value.
-    Only close values stay out of order. A key has 24 bits: a value, rounded coarsely, and then its place.
-    """
-    size, width = len(rows), min(WIDTH, X.shape[1] - column)
-    for i in range(size):
-        row = X[rows[i]][column:]
-        for lane in range(WIDTH):
-            keys[i * WIDTH + lane] = row[lane] if lane < width else 0.0
-    low, high = spread(np.inf), spread(-np.inf)
-    for at in range(0, size * WIDTH, WIDTH):
-        low, high = smaller(load(keys, at), low), larger(load(keys, at), high)
-    places = 2
-    while places < size:
-        places *= 2
-    zero, one, top = spread(0.0), spread(1.0), spread(2**24 // places - 1)
-    scale, rounder, step, place = top / (high - low), spread(2.0**23), spread(places), zero
-    for at in range(0, size * WIDTH, WIDTH):
-        level = smaller(larger((load(keys, at) - low) * scale, zero), top) + rounder - rounder
-        store(keys, at, level * step + place)
-        place = place + one
-    _sort_lanes(keys, size, places // 2)
-    return places - 1
-
-
-@inline
-def _sort_lanes(keys: Singles, size: int, half: int) -> None:
-    """Batcher's merge exchange (Knuth, algorithm 5.2.2 M), whose comparisons do not depend on the data."""
-    p, end = half * WIDTH, size * WIDTH
-    while p >= WIDTH:
-        q, r, d = half * WIDTH, 0, p
-        while d > 0:
-            i = 0
-            while i + r + d < end:
-                a, b = load(keys, i + r), load(keys, i + r + d)
-                store(keys, i + r, smaller(a, b))
-                store(keys, i + r + d, larger(a, b))
-                i = (i + p + WIDTH) & ~p  # the next with that bit clear
-            q, r, d = q // 2, p, q - p
-        p //= 2

@@ -9,7 +9,8 @@ import numpy as np
 
 from simstudy.core.arrays import Floats, Integers, Rows, Singles
 from simstudy.core.jit import helper, inline
-from simstudy.core.lanes import WIDTH, larger, load, load_spread, lowest_bit, multiply_add, not_below, spread
+from simstudy.core.lanes import WIDTH, larger, load, load_spread, multiply_add, not_below, spread
+from simstudy.core.scalars import lowest_bit
 from simstudy.core.sorting import SortSpace, sort_with_rows
 from simstudy.neighbours.screen import BATCH, BLOCK, Screen, rounding, whole_blocks
 

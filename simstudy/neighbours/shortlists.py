@@ -8,11 +8,9 @@ from simstudy.core.arrays import Floats, Integers, Rows, Singles
 from simstudy.core.jit import inline
 from simstudy.core.lanes import (
     WIDTH,
-    count_bits,
     larger,
     load,
     load_spread,
-    lowest_bit,
     not_below,
     smaller,
     spread,
@@ -20,6 +18,7 @@ from simstudy.core.lanes import (
     transpose,
     zero_unless_at_least,
 )
+from simstudy.core.scalars import count_bits, lowest_bit
 from simstudy.neighbours.screen import BATCH, BLOCK
 
 NO_LIMIT = 2.0**127  # below the infinite bounds of padding

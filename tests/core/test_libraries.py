@@ -44,6 +44,12 @@ def test_numba_caches_where_we_say_and_saves_under_our_lock(kernel_of, tmp_path,
     assert again(1) == 2 and again.stats.cache_hits
 
 
+def test_numba_still_compiles_a_users_function_that_has_no_module():
+    made = {}
+    exec("def double(x): return 2 * x", made)
+    assert numba.njit(made["double"])(2) == 4
+
+
 @compiled
 def test_numba_compiles_kernels_without_its_runtime(kernel_of):
     allocating = kernel_of("np.zeros(x).sum()")

@@ -106,6 +106,35 @@ def test_equals_the_plain_tree(seed):
     assert as_plain(CART(**control).fit(X, y)) == PlainTree(X, y, **control).nodes
 
 
+@pytest.mark.parametrize("n", [*range(2, 19), 255, 256, 257, 512, 513, 16_384, 16_385])
+def test_every_size_at_which_the_sort_changes(n):
+    rng = np.random.default_rng(n)
+    z = rng.normal(size=(n, len(VALUES)))
+    X = np.column_stack([values(column) for values, column in zip(VALUES, z.T, strict=True)])
+    y, cp = (z.sum(axis=1) > np.median(z.sum(axis=1))).astype(int), 0.01 * (n > 1000)
+    assert as_plain(CART(cp=cp).fit(X, y)) == PlainTree(X, y, cp, 2, 1).nodes
+
+
+@pytest.mark.parametrize("n", [40, 17_000])
+@pytest.mark.parametrize("unknown", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_value_that_is_not_finite_takes_no_part_in_a_split(n, unknown, count):
+    rng = np.random.default_rng(count)
+    X = np.column_stack([rng.normal(size=n), np.zeros(n)])
+    y = (X[:, 0] + rng.normal(size=n) > 0).astype(int)
+    X[:count, 0] = unknown
+    root, known = CART(maxdepth=1).fit(X, y).nodes().iloc[0], PlainTree(X[count:], y[count:], 1, 2, 1)
+    assert (root["improve"], 0, root["cut"]) == known.best_cut(np.arange(n - count))[:3]
+
+
+@pytest.mark.parametrize("cp", [0.5, 0.1, 0.03, 0.004])
+def test_no_more_splits_stay_than_cp_pays_for(cp):
+    """The memory for a tree's nodes is set aside by this rule."""
+    X = np.arange(400.0)[:, None]
+    for run in (1, 2, 5, 13, 40, 100):
+        assert CART(cp=cp).fit(X, X[:, 0] // run % 2).get_n_leaves() - 1 <= 1 / cp
+
+
 def test_a_large_table_with_many_small_nodes():
     rng = np.random.default_rng(1)
     X = rng.normal(size=(40_000, 2))
@@ -143,6 +172,21 @@ def test_a_value_missing_only_at_prediction_follows_a_surrogate():
     X[:] = 0  # the fit must not depend on the caller's array
     tree = pickle.loads(pickle.dumps(tree))
     assert tree.predict([[np.nan, 19], [np.nan, 2], [np.nan, np.nan]]).tolist() == [True, False, False]
+
+
+def test_a_table_with_factors_gets_surrogates_for_a_value_missing_only_at_prediction():
+    X = pd.DataFrame({"dose": np.arange(20.0), "site": ["a"] * 10 + ["b"] * 10})
+    tree = CART().fit(X, X["dose"] >= 12)
+    assert tree.predict(pd.DataFrame({"dose": [np.nan] * 2, "site": ["b", "a"]})).tolist() == [True, False]
+
+
+def test_a_saved_tree_does_not_hold_its_training_rows():
+    X = np.random.default_rng(4).normal(size=(200, 3))
+    tree = CART().fit(X, X[:, 0] + X[:, 1] > 0)
+    saved = pickle.dumps(tree)
+    assert not any(value.tobytes() in saved for value in X.ravel())
+    X[::2, 0] = np.nan
+    assert (pickle.loads(saved).predict_proba(X) == tree.predict_proba(X)).all()
 
 
 def test_an_unseen_level_counts_as_missing():

@@ -2,45 +2,38 @@
 
 import math
 
-from simstudy.core.arrays import Floats, Rows
-from simstudy.core.jit import helper, inline
+from simstudy.core.jit import inline
 from simstudy.core.sorting import sort_with_rows
-from simstudy.models.tree.divide import collect
-from simstudy.models.tree.gini import consider
+from simstudy.models.tree.gini import DOUBLE_ERROR, consider
+from simstudy.models.tree.histogram import first_level_cell
 from simstudy.models.tree.ranking import unpack
 from simstudy.models.tree.records import NO_SIDE, Mixed, Record
 from simstudy.models.tree.workspace import Workspace
 
 
-@helper
-def search_levels(
-    X: Floats, best: Record, visit: Record, minbucket: int, mixed: Mixed, space: Workspace
-) -> None:
-    members = mixed.members[:0]
-    for column in range(X.shape[1]):
-        if not mixed.unordered[column]:
-            continue
-        if len(members) == 0:
-            members = mixed.members[: _list_members(visit, mixed, space)]
-        present, total = _sort_levels(X, column, members, mixed, space)
-        (n0, n1), below = unpack(total), 0
+@inline
+def search_levels(best: Record, visit: Record, minbucket: int, mixed: Mixed, space: Workspace) -> None:
+    for f, column in enumerate(space.ranking.factors):
+        present, n0, n1 = _sort_levels(f, visit, mixed, space)
+        below = 0
         for position in range(present - 1):
             below += mixed.tally[mixed.levels[position]]
             l0, l1 = unpack(below)
-            if minbucket <= l0 + l1 <= n0 + n1 - minbucket:
+            d, low, n = float(l1 * n0 - l0 * n1), l0 + l1, n0 + n1
+            promising = 2 * d * d >= (best["improvement"] - DOUBLE_ERROR * n) * n * low * (n - low)
+            if promising and minbucket <= low <= n - minbucket:
                 consider(best, column, position, l0, l1, n0, n1)
 
 
-@helper
-def set_sides(
-    X: Floats, split: Record, last_below: int, visit: Record, mixed: Mixed, space: Workspace
-) -> None:
+@inline
+def set_sides(split: Record, last_below: int, visit: Record, mixed: Mixed, space: Workspace) -> None:
     """Finish a split on a factor. Levels that the node lacks get no side."""
     column = split["column"]
     if mixed.unordered[column]:
-        present, _ = _sort_levels(
-            X, column, mixed.members[: _list_members(visit, mixed, space)], mixed, space
-        )
+        f = 0
+        while space.ranking.factors[f] != column:
+            f += 1
+        present, _, _ = _sort_levels(f, visit, mixed, space)
         sides = mixed.sides[mixed.used[1] :]
         for level in range(mixed.n_levels[column]):
             sides[level] = NO_SIDE
@@ -53,26 +46,15 @@ def set_sides(
 
 
 @inline
-def _list_members(visit: Record, mixed: Mixed, space: Workspace) -> int:
-    frame = space.ranking.entries[0][visit["first"] : visit["first"] + visit["size"]]
-    return collect(frame, visit["owner"], space.owners, mixed.members)
-
-
-@helper
-def _sort_levels(X: Floats, column: int, members: Rows, mixed: Mixed, space: Workspace) -> tuple[int, int]:
-    """Fill `tally` and `levels`. Return the number of levels present, and their weight."""
-    tally, shares, levels = mixed.tally, mixed.shares, mixed.levels
-    for level in range(mixed.n_levels[column]):
-        tally[level] = 0
-    for entry in members:
-        code = X[space.ranking.row[entry], column]
-        if math.isfinite(code):
-            tally[int(code)] += space.weights[entry]
-    present, total = 0, 0
-    for level in range(mixed.n_levels[column]):
-        if tally[level]:
-            n0, n1 = unpack(tally[level])
+def _sort_levels(f: int, visit: Record, mixed: Mixed, space: Workspace) -> tuple[int, int, int]:
+    """Fill `tally` and `levels`. Return the number of levels present, and their counts of both classes."""
+    counts = space.histograms[first_level_cell(visit, space) + space.ranking.level_starts[f] + 2 :]
+    shares, levels, present, total0, total1 = mixed.shares, mixed.levels, 0, 0, 0
+    for level in range(mixed.n_levels[space.ranking.factors[f]]):
+        n0, n1 = int(counts[2 * level]), int(counts[2 * level + 1])
+        mixed.tally[level] = n0 + (n1 << 32)
+        if n0 + n1:
             shares[present], levels[present] = n0 / (n0 + n1), level
-            present, total = present + 1, total + tally[level]
+            present, total0, total1 = present + 1, total0 + n0, total1 + n1
     sort_with_rows(shares[:present], levels[:present], space.ranking.sort_space)
-    return present, total
+    return present, total0, total1

@@ -1,8 +1,10 @@
 """Many trees, grown and asked in one call each."""
 
+from typing import Any
+
 import numpy as np
 
-from simstudy.core.arrays import Floats, Integers, Labels, Rows
+from simstudy.core.arrays import Flags, Floats, Integers, Labels, Rows
 from simstudy.core.errors import InputError
 from simstudy.core.parts import Parts
 from simstudy.data.columns import Columns
@@ -28,9 +30,9 @@ class Forest:
         if samples.sizes.max() > MOST_ROWS:
             raise InputError(f"A tree takes at most {MOST_ROWS:,} rows, not {samples.sizes.max():,}.")
         self.columns, self.control, self.rows_given = columns, control, len(samples.rows)
-        self._training = X, y, samples, families
+        self._training: tuple[Floats, Labels, Parts, Integers] | None = X, y, samples, families
         if columns.has_factors or not self._grow(samples, None):
-            self._grow_mixed()
+            self._grow_mixed(np.logical_or.reduce(~np.isfinite(X)))
 
     def predict(self, X: Floats, rows: Parts) -> Predictions:
         """Ask each tree about its part of `rows`."""
@@ -41,40 +43,53 @@ class Forest:
         return Predictions(reached, nodes["probability"], nodes["n1"] > nodes["n0"], self.trees.roots)
 
     def with_surrogates(self) -> "Forest":
-        if self.mixed is None:
-            self._grow_mixed()
+        """With those of every split, and no more need of the training rows."""
+        if self._training is not None:
+            self._grow_mixed(np.ones(len(self.columns.levels), bool))
+            self._training = None
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved tree must not give away the rows that it was fitted to."""
+        return vars(self.with_surrogates())
+
     def _descend(self, X: Floats, rows: Parts, reached: Rows) -> bool:
-        scratch = np.empty((2, CHUNK + 1), np.uint32), np.empty((self.control.maxdepth + 2, 3), np.int64)
+        scratch = (
+            np.empty((3, CHUNK), np.uint32),
+            np.empty(CHUNK),
+            np.empty((self.control.maxdepth + 3, 4), np.int64),
+        )
         return descend(
             X, rows.rows, rows.starts, self.trees, self.mixed, self.control.usesurrogate, reached, *scratch
         )
 
-    def _grow_mixed(self) -> None:
+    def _grow_mixed(self, incomplete: Flags) -> None:
+        assert self._training is not None
         X, _, samples, _ = self._training
-        samples = samples.flagged(np.count_nonzero(~np.isnan(X), axis=1) > 0)
+        if incomplete.all():
+            samples = samples.flagged(np.logical_or.reduce(~np.isnan(X), axis=1))
         if not samples.sizes.all():
             raise InputError("Every predictor is missing in every training row, so no tree can grow.")
         room = 64 * len(samples)
-        while not self._grow(samples, room):
+        while not self._grow(samples, incomplete, room):
             room *= 8
 
-    def _grow(self, samples: Parts, room: int | None) -> bool:
+    def _grow(self, samples: Parts, incomplete: Flags | None, room: int = 0) -> bool:
         """Grow with room for so many splits with surrogates, or as for complete numbers. False if that fails."""
+        assert self._training is not None
         X, y, _, families = self._training
-        n_levels = self.columns.n_levels
-        unordered = (
-            (n_levels > 0) & ~np.array(self.columns.ordered) if room else np.zeros(len(n_levels), bool)
-        )
+        n_levels, control = self.columns.n_levels, self.control
+        unordered = n_levels * ~np.array(self.columns.ordered) if room else n_levels
         entries = min(len(X), int(np.diff(samples.starts[families]).max()))
-        space = Workspace.for_size(len(X), entries, unordered, self.control.maxdepth)
-        mixed = _mixed(n_levels, unordered, room, len(space.weights), self.control) if room else None
-        most_nodes = 2 * len(samples.rows) + 2 * self.control.maxdepth + 2
+        space = Workspace.for_size(len(X), entries, unordered, control.maxdepth)
+        mixed = None if incomplete is None else _mixed(n_levels, incomplete, room, space, control)
+        # The splits that stay correct more than `cp` of the root's errors each, and one path is still open.
+        splits = samples.sizes if control.cp <= 0 else np.minimum(samples.sizes, 1 / control.cp + 2)
+        most_nodes = 2 * (int(splits.sum()) + control.maxdepth + 1)
         trees = Trees(
             np.empty(most_nodes, NODE), np.empty(most_nodes, SPLIT), np.zeros(len(samples) + 1, np.int64)
         )
-        if not grow_trees(X, y, samples.rows, samples.starts, families, self.control, trees, mixed, space):
+        if not grow_trees(X, y, samples.rows, samples.starts, families, control, trees, mixed, space):
             return False
         used = trees.roots[-1]
         self.trees = Trees(_head(trees.nodes, used), _head(trees.splits, used), trees.roots)
@@ -87,19 +102,22 @@ def _head(records: Records, count: int) -> Records:
     return records[:count].view(np.uint8).copy().view(records.dtype)
 
 
-def _mixed(n_levels: Integers, unordered: np.ndarray, splits: int, entries: int, control: Control) -> Mixed:
+def _mixed(n_levels: Integers, incomplete: Flags, splits: int, space: Workspace, control: Control) -> Mixed:
     """Room for about so many splits."""
+    unordered, entries = space.ranking.unordered, len(space.weights)
     sides_per_split, most_levels = int(n_levels[unordered].sum()), int(n_levels.max())
     return Mixed(
         n_levels,
         unordered,
+        incomplete,
         np.empty(splits * (control.maxsurrogate + 1), SPLIT),
         np.empty(splits * sides_per_split, np.int8),
         np.zeros(2, np.int64),
         sides_per_split,
-        np.empty(most_levels, np.int64),
+        np.empty(most_levels + 1, np.int64),
         np.empty(most_levels),
         np.empty(most_levels, np.uint32),
+        np.empty(entries, np.uint32),
         np.empty(entries, np.uint32),
         np.empty(entries, np.int64),
     )
@@ -110,5 +128,6 @@ def _trimmed(mixed: Mixed) -> Mixed:
         surrogates=_head(mixed.surrogates, mixed.used[0]),
         sides=mixed.sides[: mixed.used[1]].copy(),
         members=mixed.members[:0].copy(),
+        voters=mixed.voters[:0].copy(),
         votes=mixed.votes[:0].copy(),
     )

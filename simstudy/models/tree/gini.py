@@ -5,6 +5,8 @@ import numpy as np
 from simstudy.core.jit import helper, inline
 from simstudy.models.tree.records import LEFT, RIGHT, Record
 
+DOUBLE_ERROR = 1e-12  # for each row; well above the rounding of an improvement
+
 # The best cut of a node so far.
 BEST = np.dtype(
     [

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simstudy.core.arrays import Flags, Floats, Integers, Rows
-from simstudy.core.jit import helper, inline
+from simstudy.core.jit import inline
 from simstudy.core.lanes import WIDTH
-from simstudy.core.sorting import NETWORK_ROWS, SortSpace, order_roughly, sort_by_insertion, sort_with_rows
+from simstudy.core.network import NETWORK_ROWS, room_for_keys
+from simstudy.core.parts import offsets
+from simstudy.core.sorting import SortSpace
 
-# A histogram is [group of WIDTH columns, bin, class, column], and a row's cell is its offset in a group.
+# A histogram is [group of WIDTH columns, bin, class, column], and a row's cell is its bin's offset in a group.
 BIN_CELLS = 2 * WIDTH
-_BIN_COST = 8  # a frame of m entries has up to sqrt(8 m) bins
-_TILE = 32  # rows of a large frame that are turned into columns together, while they are in the cache
+_BIN_COST = 2  # a frame of m entries has sqrt(2 m) bins
 _MOST_BINS = 4000  # so that a cell fits 16 bits
 
 
@@ -26,82 +27,62 @@ class Ranking(NamedTuple):
     """
 
     row: Rows  # of X, for each entry
-    values: Floats  # [column, position], ascending within a frame
-    entries: Rows  # [column, position]
+    entries: Rows  # [column, position], by ascending value within a frame
+    tied: Flags  # [column, position]: whether the value equals the one before it
     known: Integers  # [frame, column]: how many positions hold values; the missing follow
-    cells: NDArray[np.uint16]  # [group, entry, column in the group]
+    cells: NDArray[np.uint16]  # [group, entry * WIDTH + column in the group]
+    bin_stops: Integers  # from a frame's `first` on: the position after each bin
     unordered: Flags
+    factors: Integers  # the unordered columns
+    # After its groups a histogram has two cells for each level of each of the factors, led by two for no level.
+    level_starts: Integers
+    level_cells: Rows  # [entry, factor]
+    # Scratch for sorting.
+    cell_at: NDArray[np.uint16]
+    keys: Rows
+    run_starts: Integers
+    values: Floats
     sort_space: SortSpace
 
     @classmethod
-    def for_size(cls, size: int, unordered: Flags, frames: int) -> "Ranking":
-        p = len(unordered)
+    def for_size(cls, largest: int, size: int, n_levels: Integers, frames: int) -> "Ranking":
+        """For frames of up to `largest` entries, and `size` in all."""
+        p, factors = len(n_levels), n_levels.nonzero()[0]
+        level_starts = offsets(2 * n_levels[factors] + 2)
+        level_starts[-1] += -level_starts[-1] % WIDTH
         return cls(
             np.empty(size, np.uint32),
-            np.empty((p, size)),
             np.empty((p, size), np.uint32),
+            np.empty((p, size), bool),
             np.empty((frames, p), np.int64),
-            np.empty((-(-p // WIDTH), size, WIDTH), np.uint16),
-            unordered,
-            SortSpace.for_size(size),
+            np.empty((-(-p // WIDTH), size * WIDTH), np.uint16),
+            np.empty(size, np.int64),
+            n_levels > 0,
+            factors,
+            level_starts,
+            np.empty((size, len(factors)), np.uint32),
+            np.empty(largest, np.uint16),
+            room_for_keys(largest),
+            np.empty(WIDTH, np.int64),
+            np.empty((1 if largest <= NETWORK_ROWS else min(p, WIDTH), largest)),
+            SortSpace.for_size(largest),
         )
 
 
 @inline
-def bin_shift(size: int) -> int:
-    """Bins span 2**shift positions. Bounding all bins and scanning a few cost least near sqrt(size)."""
-    shift = 0
-    while (_BIN_COST << 2 * shift) < size or (size >> shift) > _MOST_BINS:
-        shift += 1
-    return shift
-
-
-@inline
 def bin_count(size: int) -> int:
-    return ((size - 1) >> bin_shift(size)) + 2
+    """With the bin of missing values. Bounding all bins and scanning a few cost least near sqrt(size)."""
+    return min(int(math.sqrt(_BIN_COST * size)), size, _MOST_BINS) + 1
 
 
 def most_bins(size: int) -> int:
     """No frame of up to `size` entries has more."""
-    return min(math.isqrt(_BIN_COST * size) + 3, _MOST_BINS + 2)
+    return min(math.isqrt(_BIN_COST * size), _MOST_BINS) + 1
 
 
-@helper
-def rank_frame(X: Floats, first: int, size: int, known: Integers, ranking: Ranking) -> bool:
-    """Sort and bin every column, and return whether no value is missing."""
-    shift, missing_cell = bin_shift(size), (bin_count(size) - 1) * BIN_CELLS
-    rows, keys, complete = ranking.row[first : first + size], ranking.sort_space.keys, True
-    small, mask = size <= NETWORK_ROWS, 0
-    for start in range(0, 0 if small else size, _TILE):
-        tile = rows[start : start + _TILE]
-        for column in range(X.shape[1]):
-            values = ranking.values[column][first + start :]
-            for i in range(len(tile)):
-                values[i] = X[tile[i], column]
-    for column in range(X.shape[1]):
-        lane, given = column % WIDTH, X[:, column]
-        values = ranking.values[column][first : first + size]
-        entries = ranking.entries[column][first : first + size]
-        cells = ranking.cells[column // WIDTH][:, lane]
-        if lane == 0 and small:
-            mask = order_roughly(X, rows, column, keys)
-        count, largest = 0, -1.0 if ranking.unordered[column] else np.inf
-        for i in range(size):
-            place = np.uint32(int(keys[np.uint32(i * WIDTH + lane)]) & mask if small else i)
-            value, entry = given[rows[place]] if small else values[i], np.uint32(first + place)
-            if abs(value) < largest:
-                values[np.uint32(count)], entries[np.uint32(count)] = value, entry
-                count += 1
-            else:
-                entries[size - 1 - (i - count)], cells[entry] = entry, missing_cell + lane
-        known[column], complete = count, complete and count == size
-        if not (small and sort_by_insertion(values[:count], entries[:count], 4 * count)):
-            sort_with_rows(values[:count], entries[:count], ranking.sort_space)
-        cell, previous = 0, np.nan
-        for i in range(count):
-            cell = cell if values[i] == previous else (i >> shift) * BIN_CELLS + lane
-            cells[entries[i]], previous = cell, values[i]
-    return complete
+@inline
+def value_at(X: Floats, column: int, position: int, ranking: Ranking) -> float:
+    return float(X[ranking.row[ranking.entries[column, position]], column])
 
 
 @inline

@@ -55,6 +55,7 @@ class Mixed(NamedTuple):
 
     n_levels: Integers
     unordered: Flags
+    incomplete: Flags  # columns whose splits get surrogates in any case
     surrogates: Records
     sides: NDArray[np.int8]
     used: Integers  # of `surrogates` and of `sides`
@@ -64,4 +65,5 @@ class Mixed(NamedTuple):
     shares: Floats
     levels: Rows
     members: Rows
+    voters: Rows
     votes: Integers  # an entry's weight, packed as a count for the left and one for the right

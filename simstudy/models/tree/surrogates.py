@@ -1,16 +1,18 @@
 """Surrogate splits, which stand in where a row lacks a node's column.
 
 They are searched only once they are needed: when a training row needs one, or when the split has survived
-its own pruning step. Until then a node's count of surrogates is -1.
+its own pruning step and a row to predict may well need one. Until then a node's count of surrogates is -1.
 """
 
 import math
+
+import numpy as np
 
 from simstudy.core.arrays import Floats
 from simstudy.core.jit import helper, inline
 from simstudy.models.tree.divide import collect
 from simstudy.models.tree.histogram import add_entries
-from simstudy.models.tree.ranking import unpack
+from simstudy.models.tree.ranking import unpack, value_at
 from simstudy.models.tree.records import LEFT, NO_SIDE, RIGHT, Control, Mixed, Record, Trees
 from simstudy.models.tree.sides import larger_side, side_by_split, side_by_surrogates
 from simstudy.models.tree.workspace import Workspace
@@ -23,6 +25,14 @@ def has_room(control: Control, mixed: Mixed) -> bool:
     """For one more split with its surrogates."""
     surrogates, sides = mixed.used[0] + control.maxsurrogate + 1, mixed.used[1] + mixed.sides_per_split
     return bool(surrogates <= len(mixed.surrogates) and sides <= len(mixed.sides))
+
+
+@inline
+def may_need_surrogates(split: Record, mixed: Mixed) -> bool:
+    for level in range(mixed.n_levels[split["column"]] if split["below"] == NO_SIDE else 0):
+        if mixed.sides[split["first_side"] + level] == NO_SIDE:
+            return True
+    return bool(mixed.incomplete[split["column"]])
 
 
 @helper
@@ -60,7 +70,7 @@ def route_unranked(
         elif side == NO_SIDE:
             space.owners[entry], mixed.members[stayers] = visit["free_owner"] + 1, entry
             stayers, staying = stayers + 1, staying + space.weights[entry]
-    add_entries(visit, mixed.members[:stayers], -1.0, space)
+    add_entries(visit, mixed.members[:stayers], -1, space)
     return count, staying
 
 
@@ -70,28 +80,31 @@ def find_surrogates(
 ) -> int:
     """Store the node's surrogates, best first, and return the side to which its split sends most rows."""
     node, split = trees.nodes[visit["node"]], trees.splits[visit["node"]]
-    total = 0
-    for entry in range(visit["first"], visit["first"] + visit["size"]):
+    first, listed, total = visit["first"], 0, 0
+    owners, votes, voters = space.owners[first:], mixed.votes[first:], mixed.voters
+    for i in range(visit["size"]):
         # Owner numbers are given out depth first, so those from `free_owner` on are the node's descendants.
-        if space.owners[entry] == visit["owner"] or space.owners[entry] >= visit["free_owner"]:
-            side = side_by_split(split, X[space.ranking.row[entry]], mixed.sides, True)
-            n0, n1 = unpack(space.weights[entry])
-            mixed.votes[entry] = 0 if side == NO_SIDE else n0 + n1 if side == LEFT else (n0 + n1) << 32
-            total += mixed.votes[entry]
-        else:
-            mixed.votes[entry] = _ELSEWHERE
+        votes[i] = _ELSEWHERE
+        voters[np.uint64(listed)] = first + i
+        listed += (owners[i] == visit["owner"]) | (owners[i] >= visit["free_owner"])
+    for entry in voters[:listed]:
+        side = side_by_split(split, X[space.ranking.row[entry]], mixed.sides, True)
+        n0, n1 = unpack(space.weights[entry])
+        mixed.votes[entry] = (n0 + n1) * ((side == LEFT) + ((side == RIGHT) << 32))
+        total += mixed.votes[entry]
     left, right = unpack(total)
-    kept, count = mixed.surrogates[mixed.used[0] :], 0
+    kept, count, factor = mixed.surrogates[mixed.used[0] :], 0, 0
     for column in range(X.shape[1] if control.maxsurrogate else 0):
+        factor += mixed.unordered[column]
         if column == split["column"]:
             continue
         offer = kept[count]
         to_beat = int(kept[count - 1]["merit"]) if count == control.maxsurrogate else max(left, right)
         offer["column"], offer["merit"] = column, 0
         if mixed.unordered[column]:
-            _offer_levels(X, offer, visit, mixed, space)
+            _offer_levels(offer, factor - 1, listed, mixed, space)
         else:
-            _offer_cut(offer, total, to_beat, visit, mixed, space)
+            _offer_cut(X, offer, total, to_beat, visit, mixed, space)
         if offer["merit"] <= (
             kept[count - 1]["merit"] if count == control.maxsurrogate else max(left, right)
         ):
@@ -116,42 +129,59 @@ def _swap(a: Record, b: Record) -> None:
 
 @inline
 def _offer_cut(
-    offer: Record, total: int, to_beat: int, visit: Record, mixed: Mixed, space: Workspace
+    X: Floats, offer: Record, total: int, to_beat: int, visit: Record, mixed: Mixed, space: Workspace
 ) -> None:
     column, first = offer["column"], visit["first"]
-    values = space.ranking.values[column][first:]
     entries = space.ranking.entries[column][first : first + visit["size"]]
+    tied = space.ranking.tied[column][first:]
     known = space.ranking.known[visit["frame"], column]
     for entry in entries[known:]:
         total -= max(mixed.votes[entry], 0)
     left, right = unpack(total)
-    below, previous, most = 0, math.inf, to_beat
-    for position in range(known):
-        vote, value = mixed.votes[entries[position]], values[position]
+    # A cut with more of the larger side's rows than this both below and above it has too many errors.
+    allowed, larger = left + right - to_beat - 1, 0 if left > right else 32
+    resume, above = known, 0
+    while resume > 0 and (above >> larger & 0xFFFFFFFF) <= allowed < max(left, right) // 3:
+        resume -= 1
+        above += max(mixed.votes[entries[resume]], 0)
+    position, below, most, cut_before, is_new = 0, 0, to_beat, -1, False
+    while position < known and allowed >= 0:
+        if (below >> larger & 0xFFFFFFFF) > allowed and position < resume < known:
+            position, below, is_new = resume, total - above, False
+        vote = mixed.votes[entries[np.uint64(position)]]
         below_left, below_right = unpack(below)
         agree = below_left + right - below_right  # if the rows below go left
+        is_new |= not tied[np.uint64(position)]
         # One test that is rarely true, instead of several that cannot be predicted.
-        better = (max(agree, left + right - agree) > most) & (vote != _ELSEWHERE) & (value > previous)
+        better = (max(agree, left + right - agree) > most) & (vote != _ELSEWHERE) & is_new
         if better and 2 <= below_left + below_right <= left + right - 2:
-            most = max(agree, left + right - agree)
-            offer["cut"], offer["below"] = (previous + value) / 2, LEFT if most == agree else RIGHT
+            most, cut_before = max(agree, left + right - agree), position
+            offer["below"] = LEFT if most == agree else RIGHT
         below += max(vote, 0)
-        previous = previous if vote == _ELSEWHERE else value
+        position, is_new = position + 1, is_new & (vote == _ELSEWHERE)
     offer["merit"] = most
-    if most > to_beat and mixed.n_levels[column]:
-        offer["cut"] = math.floor(offer["cut"]) + 0.5
+    if most > to_beat:
+        last = cut_before - 1
+        while mixed.votes[entries[last]] == _ELSEWHERE:
+            last -= 1
+        low, high = (
+            value_at(X, column, first + last, space.ranking),
+            value_at(X, column, first + cut_before, space.ranking),
+        )
+        offer["cut"] = math.floor((low + high) / 2) + 0.5 if mixed.n_levels[column] else (low + high) / 2
 
 
 @inline
-def _offer_levels(X: Floats, offer: Record, visit: Record, mixed: Mixed, space: Workspace) -> None:
-    column, tally, sides = offer["column"], mixed.tally, mixed.sides[mixed.used[1] :]
+def _offer_levels(offer: Record, factor: int, listed: int, mixed: Mixed, space: Workspace) -> None:
+    column, sides, ranking = offer["column"], mixed.sides[mixed.used[1] :], space.ranking
+    cells, start, total = ranking.level_cells[:, factor], ranking.level_starts[factor], 0
+    for level in range(mixed.n_levels[column] + 1):
+        mixed.tally[level] = 0
+    for entry in mixed.voters[:listed]:
+        mixed.tally[np.uint64(cells[entry] - start >> 1)] += mixed.votes[entry]
+    tally = mixed.tally[1:]  # the first is for no level
     for level in range(mixed.n_levels[column]):
-        tally[level] = 0
-    total = 0
-    for entry in range(visit["first"], visit["first"] + visit["size"]):
-        if mixed.votes[entry] > 0 and math.isfinite(X[space.ranking.row[entry], column]):
-            tally[int(X[space.ranking.row[entry], column])] += mixed.votes[entry]
-            total += mixed.votes[entry]
+        total += tally[level]
     left, right = unpack(total)
     on_tie, agree = LEFT if left > right else RIGHT, 0
     for level in range(mixed.n_levels[column]):
