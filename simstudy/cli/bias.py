@@ -93,6 +93,9 @@ def bias(
     """Compare sampling inside the folds with sampling before the split. Alone, it runs the headline case of
     Blagus & Lusa (2015): 100 rows of pure noise, 10 columns, 2 folds."""
     with loading_libraries():
+        # Deep within other imports this one can take twice as long: Python keeps resizing its stack of frames.
+        import sklearn.base  # noqa: F401
+
         from simstudy import cv_bias
         from simstudy.data import NullGaussian
 

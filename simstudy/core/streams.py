@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
 
+_EMPTY_BUFFER = {"buffer": (0, 0, 0, 0), "buffer_pos": 4, "has_uint32": 0, "uinteger": 0}
+
 
 class Streams:
     """The streams of one condition: one for each replication and purpose.
@@ -24,22 +26,19 @@ class Streams:
         self._seeds = _StreamSeeds()
         self._bits = np.random.Philox(self._seeds)
         self._generator = np.random.Generator(self._bits)
+        self._place: dict[str, Any] = {"counter": [0, 0, 0, 0]}
+        self._state: Any = {"bit_generator": "Philox", "state": self._place, **_EMPTY_BUFFER}
 
     def generator(self, rep: int, purpose: str) -> np.random.Generator:
         """Rewind the one shared generator to the start of a stream; it is valid until the next call.
 
         Rewinding is over ten times cheaper than making a generator.
         """
-        key = self._keys.get(purpose) or self._key(purpose)
+        place = self._place
+        key = place["key"] = self._keys.get(purpose) or self._key(purpose)
+        place["counter"][3] = rep
         self._seeds.stream, self._seeds.made = (key, rep), None
-        self._bits.state = {
-            "bit_generator": "Philox",
-            "state": {"counter": (0, 0, 0, rep), "key": key},  # type: ignore[typeddict-item]
-            "buffer": (0, 0, 0, 0),  # type: ignore[typeddict-item]
-            "buffer_pos": 4,
-            "has_uint32": 0,
-            "uinteger": 0,
-        }
+        self._bits.state = self._state
         return self._generator
 
     def _key(self, purpose: str) -> tuple[int, int]:

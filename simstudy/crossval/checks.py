@@ -12,7 +12,6 @@ from simstudy.crossval.orders import Replications, class_counts
 from simstudy.crossval.sources import Source
 from simstudy.data.table import Table
 from simstudy.models.binary import fits_parts
-from simstudy.models.knn import KNN
 from simstudy.samplers.base import OneByOneSampler, Sampler
 from simstudy.splitters.base import Folds, Splitter, units_per_class
 from simstudy.splitters.foreign import require_whole_groups
@@ -93,7 +92,7 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
     folds, training = trial.split(cv)
     table, splitter = trial.source.example, trial.arms.splitters[cv]
     require_both_classes(folds, table.y, pooled)
-    _check_voters(trial.arms, folds)
+    _check_training_rows(trial.arms, folds)
     if table.groups is not None:
         require_whole_groups(splitter, table.groups, zip(folds.train, folds.test, strict=True))
     for name, sampler in trial.arms.samplers.items():
@@ -120,18 +119,18 @@ def _check_folds(trial: Replications, cv: str, pooled: bool) -> None:
                 for order in trial.arms.orders:
                     layout = trial.lay_out(cv, name, order)
                     require_both_classes(layout.folds, layout.table.y, pooled)
-                    _check_voters(trial.arms, layout.folds)
+                    _check_training_rows(trial.arms, layout.folds)
             except InputError as error:
                 raise InputError(f"with {name}: {error}") from None
 
 
-def _check_voters(arms: Arms, folds: Folds) -> None:
+def _check_training_rows(arms: Arms, folds: Folds) -> None:
     fewest = folds.train.sizes.min()
     for name, model in arms.models.items():
-        if isinstance(model, KNN) and model.n_neighbors > fewest:
+        if fits_parts(model) and model.fewest_rows() > fewest:
             raise InputError(
-                f"{name} needs {model.n_neighbors} neighbours, but a training part has only {fewest} rows. "
-                "Use more folds or fewer neighbours."
+                f"{name} needs {model.fewest_rows()} rows, but a training part has only {fewest} rows. "
+                "Use more folds, or a model that needs fewer, such as one with fewer neighbours."
             )
 
 

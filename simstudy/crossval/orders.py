@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.core.arrays import Integers, Labels
+from simstudy.core.arrays import Floats, Integers, Labels
 from simstudy.core.draws import Draws
 from simstudy.core.parts import Parts
 from simstudy.core.streams import Streams
 from simstudy.crossval.arms import Arms
-from simstudy.crossval.sources import Drawn, Source
+from simstudy.crossval.sources import ROOM, Drawn, Source
 from simstudy.crossval.steps import FittedStep, Step
 from simstudy.crossval.summary import CORRECT
 from simstudy.data.table import Table
@@ -46,7 +47,6 @@ class Replications:
 
     def __post_init__(self) -> None:
         self._splits: dict[str, tuple[Folds, Sets]] = {}
-        self._room = np.empty((0, 0))
         self._each = np.arange(len(self.reps) + 1)
 
     @cached_property
@@ -58,9 +58,13 @@ class Replications:
             seed_globals(self.streams, self.reps[0], "global/data")
             return self.source.draw(rngs, 1, self.truth)
 
+    @cached_property
+    def _room(self) -> Floats:
+        return self.drawn.room
+
     def draws(self, purpose: str, firsts: Integers) -> Draws:
-        first, generator = self.reps.start, self.streams.generator
-        return Draws(lambda i, request: generator(first + i, f"{purpose}/{request}"), firsts)
+        generator, reps = self.streams.generator, self.reps
+        return Draws(lambda request: map(generator, reps, repeat(f"{purpose}/{request}")), firsts)
 
     def lay_out(self, cv: str, sampler: str, order: str) -> Layout:
         if order == CORRECT:
@@ -127,7 +131,7 @@ class Replications:
             return self.drawn.table, minority
         # One arm is finished before the next is laid out, so they share the copy of the tables' rows.
         if len(self._room) < size:
-            self._room = np.empty((4 * size, given.shape[1]))
+            self._room = np.empty((ROOM * size, given.shape[1]))
             self._room[: len(given)] = given
         self._room[len(given) : size] = samples.new_X
         return replace(self.drawn.table, X=self._room[:size], y=y, groups=None), minority
@@ -150,4 +154,4 @@ class Replications:
 def class_counts(parts: Parts, y: Labels) -> Integers:
     """How many rows of class 0 and of class 1 each part has, as two rows."""
     ones = parts.count(y)
-    return np.stack([parts.sizes - ones, ones])
+    return np.array([parts.sizes - ones, ones])

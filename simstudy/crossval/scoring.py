@@ -56,7 +56,7 @@ def prepare(batch: Replications, arm: Arm, pooled: bool) -> Prepared:
         class_counts(layout.given.parts, layout.minority),
         class_counts(samples.parts, layout.minority),
     )
-    counts = np.stack([np.bincount(owners, row) for row in (*before, *after)]) / np.bincount(owners)
+    counts = np.array([np.bincount(owners, row) for row in (*before, *after)]) / np.bincount(owners)
     replication = owners.tolist()
     notes = [(replication[part], note) for part, note in samples.notes]
     if isinstance(batch.arms.samplers[arm.sampler], Step):
@@ -85,16 +85,18 @@ def _undefined(
     values: Floats, measures: dict[str, Measure | None], probabilities: bool
 ) -> list[tuple[int, str]]:
     """A note for each missing value, since the mean of the other replications may be a biased one."""
-    notes = []
-    for j, (name, measure) in enumerate(measures.items()):
-        if measure is None or not (missing := np.flatnonzero(np.isnan(values[:, j])).tolist()):
+    notes, missing = [], np.isnan(values)
+    for (name, measure), gaps, has_gaps in zip(
+        measures.items(), missing.T, np.logical_or.reduce(missing), strict=True
+    ):
+        if measure is None or not has_gaps:
             continue
         if needs_probabilities(measure) and not probabilities:
             note = f"{name} is missing for a model that gives no probabilities."
         else:
             cause = ALWAYS_POOLED.get(measure, "a test fold had no finite value")
             note = f"{name} is undefined where {cause}. Its mean covers only the other replications."
-        notes += [(i, note) for i in missing]
+        notes += [(i, note) for i in np.flatnonzero(gaps).tolist()]
     return notes
 
 

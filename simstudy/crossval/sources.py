@@ -1,11 +1,13 @@
 """Where a study's tables come from: a generator, or one fixed table."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simstudy.core.arrays import Floats, Labels
 from simstudy.core.errors import InputError
@@ -19,6 +21,7 @@ from simstudy.data.table import Table, as_table
 from simstudy.engine import fingerprint
 from simstudy.engine.generators import globals_restored, seed_globals
 
+ROOM = 4  # times a table's rows are set aside for samplers' new rows; memory that is not used costs nothing
 _RESULT_COLUMNS = {
     *("source", "positive", "rep", "model", "cv", "sampler", "order", "measure", "estimate"),
     *("quantity", "mean", "mcse", "reps", "failures", "warnings"),
@@ -32,6 +35,7 @@ class Drawn(NamedTuple):
     table: Table
     parts: Parts
     fresh: tuple[Floats, Labels, Parts] | None
+    room: Floats = np.empty((0, 0))  # starts with the table's rows, if it has any
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +62,12 @@ class Source:
             )
         if not self.batches:
             return self._draw_users(next(iter(rngs)), truth)
-        draws = [
+        draws = (
             self.generator.draw_with_truth(rng, truth) if truth else self.generator.draw(rng) for rng in rngs
-        ]
-        X, y, *fresh = (
-            np.concatenate(arrays) if count > 1 else arrays[0] for arrays in zip(*draws, strict=True)
         )
-        parts = [Parts.runs([len(draw[i]) for draw in draws]) for i in range(0, len(draws[0]), 2)]
-        return Drawn(
-            replace(self.example, X=X, y=y), parts[0], (fresh[0], fresh[1], parts[1]) if truth else None
-        )
+        room, y, *fresh = _stacked(draws, count)
+        table, parts = replace(self.example, X=room[: len(y)], y=y), Parts.runs([len(y) // count] * count)
+        return Drawn(table, parts, (fresh[0], fresh[1], Parts.runs([truth] * count)) if truth else None, room)
 
     def _draw_users(self, rng: np.random.Generator, truth: int) -> Drawn:
         own_truth = truth and _has_own_truth(self.generator)
@@ -81,6 +81,21 @@ class Source:
         fresh_X = np.concatenate([table.columns.encode(X) for X, _ in pieces])
         fresh_y, _ = encode_labels(np.concatenate([np.asarray(y) for _, y in pieces]), table.classes.positive)
         return Drawn(table, Parts.runs([len(table.y)]), (fresh_X, fresh_y, Parts.runs([len(fresh_y)])))
+
+
+def _stacked(draws: Iterator[tuple[NDArray[Any], ...]], count: int) -> Sequence[NDArray[Any]]:
+    """Each array of all draws, end to end, and the first with room below it. A draw is copied while in the cache."""
+    first = next(draws)
+    if count == 1:
+        return first
+    stacks = [
+        np.empty((count * len(array) * (1 if j else ROOM), *array.shape[1:]), array.dtype)
+        for j, array in enumerate(first)
+    ]
+    for i, draw in enumerate(chain([first], draws)):
+        for stack, array in zip(stacks, draw, strict=True):
+            stack[i * len(array) : (i + 1) * len(array)] = array
+    return stacks
 
 
 def _is_ours(generator: Any) -> bool:

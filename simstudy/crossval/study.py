@@ -1,5 +1,6 @@
 """The cross-validation study as the engine runs it: blocks of replications in, columns out."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,7 @@ from simstudy.measures.own import OwnMeasure
 
 # Raise this whenever a change alters any result for a given seed, so that old stores are not extended.
 ALGORITHM = 1
-_BATCH_BYTES = 40e6
+_BATCH_BYTES = 100e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,7 @@ class BiasStudy:
         record = Record(self.arms, reps, truth > 0)
         size = int(_BATCH_BYTES / bytes_per_replication(source.example, self.most_folds[condition], truth))
         size = max(size, 1) if source.batches else 1
+        size = math.ceil(len(reps) / math.ceil(len(reps) / size))  # no small batch at the end
         with globals_restored():
             for start in range(0, len(reps), size):
                 batch = Batch(

@@ -29,6 +29,10 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
     def fit_parts(self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers) -> Fits:
         """Fit to each sample. Those from `families[i]` up to `families[i + 1]` share most of their rows."""
 
+    def fewest_rows(self) -> int:
+        """That a fit needs. A study refuses smaller training parts before it starts."""
+        return 1
+
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to the rows of `X`. `classes_` are the labels in sorted order."""
         matrix, self._columns = encode_features(X)

@@ -44,6 +44,9 @@ class KNN(BinaryClassifier):
             raise InputError(f"weights must be 'uniform' or 'distance', not {self.weights!r}.")
         return whole_number("n_neighbors", self.n_neighbors, 1)
 
+    def fewest_rows(self) -> int:
+        return self.check_parameters()
+
     def fit_parts(
         self, X: Floats, y: Labels, columns: Columns, samples: Parts, families: Integers
     ) -> "_Voters":

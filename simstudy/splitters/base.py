@@ -61,7 +61,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         return (f"{self.n_repeats}x" if self.n_repeats > 1 else "") + self._scheme()
 
     def split_parts(self, rows: Labelled, sets: Parts, draws: Draws) -> Folds:
-        dealt = np.stack([self.deal(rows, sets, draws) for _ in range(self.n_repeats)])
+        dealt = np.array([self.deal(rows, sets, draws) for _ in range(self.n_repeats)])
         if dealt.shape[1:] != sets.rows.shape or dealt.dtype.kind not in "iu":
             raise InputError(
                 f"{type(self).__name__}.deal must give a whole number for each of the {len(sets.rows):,} rows of all "

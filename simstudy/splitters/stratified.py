@@ -30,7 +30,13 @@ class SCV(Splitter):
         folds, urn = np.empty((2, len(sets.rows)), np.uint32)
         (uniforms,) = draws.uniforms(sets.sizes)
         _deal_rows(
-            rows.y[sets.rows], sets.starts, uniforms, self.n_splits, folds, urn, np.empty((2, 256), np.int64)
+            rows.y.take(sets.rows),
+            sets.starts,
+            uniforms,
+            self.n_splits,
+            folds,
+            urn,
+            np.empty((2, 256), np.int64),
         )
         return folds
 

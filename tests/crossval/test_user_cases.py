@@ -274,7 +274,7 @@ def test_a_users_own_source_has_a_truth():
         ({"model": CART}, "no classifier"),
         ({"model": CART(cp=-1)}, "cp must be"),
         ({"model": LinearRegression()}, "no classifier"),
-        ({"model": KNN(11), "cv": 2}, "with under: knn needs 11 neighbours"),
+        ({"model": KNN(11), "cv": 2}, "with under: knn needs 11 rows"),
         ({"cv": PredefinedSplit(np.arange(100) % 2)}, "Predefined folds"),
         ({"data": np.ones((9, 2)), "samplers": np.arange(9) < 3}, "in brackets"),
         ({"cv": 1}, "at least 2"),
