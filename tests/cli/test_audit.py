@@ -1,5 +1,6 @@
 import io
 import json
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -128,7 +129,8 @@ def test_repair_keeps_the_format_and_the_types(run, balanced, suffix):
         frame.to_parquet("t.parquet") if suffix == "parquet" else write_rds("t.rds", frame)
     assert run(f"t.{suffix} --ignore note --repair out.csv")[0] == 2
     assert run(f"t.{suffix} --ignore note --repair out.{suffix} --seed 1")[0] == 1
-    written = {"xlsx": pd.read_excel, "parquet": pd.read_parquet, "rds": read_rds}[suffix](f"out.{suffix}")
+    read_excel = partial(pd.read_excel, engine="openpyxl")
+    written = {"xlsx": read_excel, "parquet": pd.read_parquet, "rds": read_rds}[suffix](f"out.{suffix}")
     assert written.to_dict("records") == frame[:REAL].to_dict("records")
 
 
