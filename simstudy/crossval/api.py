@@ -78,6 +78,7 @@ def cv_bias(
         executor=executor,
         progress=progress,
         results=BiasResults,
+        details={i: source.details for i, source in enumerate(sources) if source.details},
     )
     _say_once(results)
     return results

@@ -28,6 +28,11 @@ _FIXED = (
     "On a fixed table the Monte Carlo SE is the noise of resplitting that table, "
     "not the uncertainty about its population."
 )
+_GROUPS_UNKNOWN = (
+    "This store does not say whether rows were kept together by group. Repeating the call adds that."
+)
+
+Details = Mapping[int, Mapping[str, Any]]
 
 
 def finding(summary: pd.DataFrame, conditions: list[str], settings: Mapping[str, Any]) -> str:
@@ -54,7 +59,21 @@ def finding(summary: pd.DataFrame, conditions: list[str], settings: Mapping[str,
     )
 
 
-def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[str, Any]) -> list[str]:
+def grouping(conditions: pd.DataFrame, details: Details) -> str:
+    """A sentence on the tables whose rows were kept together; empty if there are none."""
+    tables = [
+        f"{known['groups']:,} groups"
+        + (f" by {known['group_column']!r}" if known["group_column"] else "")
+        + (f" in {conditions['source'].iloc[i]}" if len(conditions) > 1 else "")
+        for i, known in details.items()
+        if known["groups"]
+    ]
+    return f"The rows of a group were kept in one fold ({in_words(tables)})." if tables else ""
+
+
+def caveats(
+    summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[str, Any], details: Details
+) -> list[str]:
     measures = settings["measures"]
     notes = [_TRUTH] if (summary["quantity"] == "truth").any() else []
     if mixed := [name for name in measures if name in _FOLLOW_CLASS_SHARES]:
@@ -72,7 +91,7 @@ def caveats(summary: pd.DataFrame, conditions: pd.DataFrame, settings: Mapping[s
     notes += [_BALANCED] * any(cv["class"] in ("DBSCV", "DOBSCV") for cv in settings["cv"].values())
     notes += [_LEAK] * ("leak" in measures)
     if "positive" in conditions:
-        notes.append(_FIXED)
+        notes += [_FIXED] if details else [_FIXED, _GROUPS_UNKNOWN]
         for row in conditions.dropna(subset="positive").to_dict("records"):
             notes.append(
                 f"The positive class of {row['source']} is {row['positive']!r}; pa_min is its accuracy."

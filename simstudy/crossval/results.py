@@ -34,12 +34,16 @@ class BiasResults(Results):
         return self._summary.copy()
 
     def finding(self) -> str:
-        """One plain sentence on the largest gap in AUC, the only measure that isolates the leak."""
-        return meaning.finding(self._summary, list(self.conditions.columns), self.settings)
+        """One plain sentence on the largest gap in AUC, the only measure that isolates the leak.
+
+        A second says so if rows were kept together by group.
+        """
+        gap = meaning.finding(self._summary, list(self.conditions.columns), self.settings)
+        return f"{gap} {meaning.grouping(self.conditions, self.details)}".rstrip()
 
     def caveats(self) -> list[str]:
         """What a reader must not get wrong about these figures."""
-        return meaning.caveats(self._summary, self.conditions, self.settings)
+        return meaning.caveats(self._summary, self.conditions, self.settings, self.details)
 
     @cached_property
     def _summary(self) -> pd.DataFrame:

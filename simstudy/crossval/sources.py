@@ -44,6 +44,7 @@ class Source:
     identity: dict[str, Any]  # what its random streams belong to
     example: Table  # the fixed table, or one draw
     generator: Any = None
+    details: dict[str, Any] | None = None  # of a fixed table's groups
 
     @property
     def batches(self) -> bool:
@@ -148,11 +149,12 @@ def _as_source(name: str, data: Any, positive: Any, groups: Any) -> Source:
         told = {
             key: value for key, value in (("positive", positive), ("groups", groups)) if value is not None
         }
-        return _fixed(name or data.name, replace(data, **told).table())
+        data = replace(data, **told)
+        return _fixed(name or data.name, data.table(), data.groups)
     if _is_pair(data):
         table = as_table(*data, positive=positive, groups=groups)
         refuse_giveaways(*data, groups_settled=independent or groups is not None)
-        return _fixed(name or "table", table)
+        return _fixed(name or "table", table, groups)
     if isinstance(data, type) or not hasattr(data, "draw"):
         raise InputError(
             f"A {type(data).__name__} is no source of data. Give NullGaussian(...), the pair (X, y) in brackets, "
@@ -190,7 +192,8 @@ def _example(generator: Any, positive: Any) -> Table:
     return as_table(X, y, positive=positive)
 
 
-def _fixed(name: str, table: Table) -> Source:
+def _fixed(name: str, table: Table, groups: Any) -> Source:
+    column = getattr(groups, "name", None)
     n, p = table.X.shape
     n_positive = int(np.count_nonzero(table.y))
     condition = {"source": name, "n": n, "p": p, "minority": min(n_positive, n - n_positive) / n}
@@ -199,4 +202,8 @@ def _fixed(name: str, table: Table) -> Source:
         condition | {"positive": str(table.classes.positive)},
         {"labels": hashlib.sha256(table.y.tobytes()).hexdigest()},
         table,
+        details={
+            "groups": None if table.groups is None else len(np.unique(table.groups)),
+            "group_column": column if isinstance(column, str) else None,
+        },
     )

@@ -21,6 +21,8 @@ class Manifest:
     versions: dict[str, str]
     fingerprints: list[str] = field(default_factory=list)
     stopped: dict[int, str] = field(default_factory=dict)
+    # By condition, what a reader should know of it. Never compared, so a later release may say more.
+    details: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
 def describe_condition(condition: Condition) -> str:

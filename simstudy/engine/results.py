@@ -26,6 +26,7 @@ class Results:
     complete : whether nothing is left to run.
     elapsed : seconds on the clock, over all the calls that filled a store.
     settings : what else fixed the results; for `simulate`, `settings["trial"]` is the trial's name.
+    details : what else is known of a condition, by its row in `conditions`; for a fixed table, its groups.
     versions : of Python and the packages used.
     kind : the function that made the study.
     """
@@ -35,7 +36,7 @@ class Results:
     def __init__(self, manifest: Manifest, batches: Iterable[Batch], elapsed: float) -> None:
         self.kind, self.seed, self.reps = manifest.kind, manifest.seed, manifest.reps
         self.settings, self.versions, self.elapsed = manifest.settings, manifest.versions, elapsed
-        self.conditions = condition_frame(manifest.conditions)
+        self.conditions, self.details = condition_frame(manifest.conditions), manifest.details
         ordered = sorted(batches, key=lambda batch: (batch.condition, batch.reps.start))
         others = {name for batch in ordered for name in batch.block} - STANDARD_TABLES.keys()
         names = [*STANDARD_TABLES, *sorted(others)]

@@ -7,7 +7,7 @@ import secrets
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
@@ -41,13 +41,16 @@ def run(
     progress: bool = False,
     results: type[R] = Results,  # type: ignore[assignment]
     stop_rule: StopRule | None = None,
+    details: Mapping[int, dict[str, Any]] | None = None,
 ) -> R:
     """Run `reps` replications of each of a study's conditions; see `simulate` for the arguments.
 
     `results` is the class to return. `stop_rule` is asked at fixed counts whether a condition may end.
+    `details` are JSON values that describe conditions, by position, and are kept with the results.
     """
     start = time.monotonic()
     manifest = _manifest(study, reps, seed)
+    manifest.details = dict(details or {})
     workers = _worker_count(workers, executor)
     with ExitStack() as stack:
         writer = None

@@ -50,6 +50,7 @@ def read_manifest(folder: Path) -> tuple[Manifest, list[int]]:
                 conditions=[row["values"] for row in rows],
                 fingerprints=[row["fingerprint"] for row in rows],
                 stopped={index: row["stopped"] for index, row in enumerate(rows) if row["stopped"]},
+                details={index: row["details"] for index, row in enumerate(rows) if "details" in row},
             ), [row["id"] for row in rows]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(

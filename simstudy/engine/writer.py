@@ -148,6 +148,7 @@ class Writer:
             **{name: getattr(manifest, name) for name in ("kind", "seed", "reps", "settings", "versions")},
             "conditions": [
                 {"id": id_, "values": values, "fingerprint": mark, "stopped": manifest.stopped.get(index)}
+                | ({"details": manifest.details[index]} if index in manifest.details else {})
                 for index, (id_, values, mark) in enumerate(rows)
             ],
         }

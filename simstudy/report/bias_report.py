@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from simstudy.core.text import count
+from simstudy.crossval.meaning import grouping
 from simstudy.crossval.results import BiasResults
 from simstudy.report import record
 from simstudy.report.page import Part, Points, Report, Section, Table, picture
@@ -140,8 +141,18 @@ def _methods(results: BiasResults) -> Section:
         f"{scoring}.{truth}",
         methods=f"the model was {named('model')}, cross-validation was {named('cv')}, and the samplers were "
         f"{named('samplers')}. Each sampler was applied to the training part of each fold (correct) and to the whole "
-        "table before the split (incorrect), on the same data.",
+        f"table before the split (incorrect), on the same data.{_groups(results)}",
         measures="the mean of each estimate, the gap (incorrect minus correct)"
         + (" and each order's bias against the truth" if settings["truth"] else "")
         + ", with Monte Carlo SEs. Differences were taken within a replication.",
     )
+
+
+def _groups(results: BiasResults) -> str:
+    if not (kept := grouping(results.conditions, results.details)):
+        return " Rows were split as independent, without groups." * bool(results.details)
+    joining = (
+        " A row made before the split joined the group of its base row or, if that was unknown, of the nearest "
+        "row of its class."
+    )
+    return f" {kept}" + joining * results.settings.get("incorrect", True)

@@ -1,6 +1,8 @@
 """A patient's rows stay together unless the user says otherwise."""
 
 import io
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import simstudy
 from simstudy import InputError
 from simstudy.cli import main
 from simstudy.data import read_table
+from simstudy.report.bias_report import bias_report
 
 pytestmark = pytest.mark.filterwarnings("ignore::simstudy.StudyWarning")
 
@@ -125,6 +128,38 @@ def test_a_store_without_groups_is_extended_only_without_them(visits):
         study(3)
     assert simstudy.load("store").finished == 2
     assert study(3, group=False).finished == 3
+
+
+def test_stored_results_say_which_tables_had_groups(visits):
+    grouped = read_table(visits(patient_id=PATIENT), "y")
+    tables = {"plain": tuple(grouped), "visits": grouped}
+    simstudy.cv_bias(tables, "over", model="1nn", reps=2, seed=1, store="both")
+    results = simstudy.load("both")
+    said = "The rows of a group were kept in one fold (40 groups by 'patient_id' in visits)."
+    assert results.finding().endswith(said)
+    assert said in bias_report(results).sections[-1].parts[0]
+
+    plain = simstudy.cv_bias(grouped, "over", model="1nn", groups=False, reps=2, seed=1)
+    assert "group" not in plain.finding()
+    assert "split as independent" in bias_report(plain).sections[-1].parts[0]
+
+
+def test_a_store_that_is_silent_on_its_groups_claims_nothing_and_is_extended(visits):
+    def study(reps):
+        X, y = read_table(visits(), "y")
+        return simstudy.cv_bias((X, y), "over", model="1nn", groups=PATIENT, reps=reps, seed=1, store="old")
+
+    study(2)
+    manifest = json.loads((path := Path("old/manifest.json")).read_text())
+    del manifest["conditions"][0]["details"]
+    path.write_text(json.dumps(manifest))
+    old = simstudy.load("old")
+    assert "group" not in old.finding() + bias_report(old).sections[-1].parts[0]
+    assert "does not say whether" in " ".join(old.caveats())
+
+    assert study(3).finished == 3
+    assert simstudy.load("old").finding().endswith("kept in one fold (40 groups).")
+    assert "does not say whether" not in " ".join(simstudy.load("old").caveats())
 
 
 def test_the_audit_finds_patients_across_folds(visits, command):
