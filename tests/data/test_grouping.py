@@ -80,6 +80,8 @@ def test_ignoring_it_keeps_the_groups_and_keeping_it_makes_it_a_predictor(visits
         {"site_id": ROWS % 8},
         {"patient_age": 40 + PATIENT},
         {"case": ROWS % 2},
+        {"lipid": PATIENT, "thyroid": PATIENT, "patient_idle_days": PATIENT},
+        {"patient_id": ROWS, "MRN": np.where(ROWS == 5, np.nan, ROWS * 7)},
         {"": ROWS % 60},
     ],
     ids=lambda columns: next(iter(columns)),
@@ -96,6 +98,12 @@ def test_other_columns_make_no_groups(visits, columns):
         ({"barcode": [f"TC-{max(row, 1)}" for row in ROWS]}, "119 values in 120 rows"),
         ({"patient_id": PATIENT, "user_id": ROWS % 7}, "'user_id', 'patient_id' both"),
         ({"patient_id": np.where(ROWS == 5, np.nan, PATIENT)}, "missing in 1 of 120"),
+        ({"id": ROWS, "patient_id": np.where(ROWS % 3, np.nan, PATIENT)}, "80 of 120 rows.*merged cells"),
+        ({"subject": np.tile(["Art", "Latin", "Maths", "Music", "Physics", "Sport"], 20)}, "'subject' may"),
+        ({"PatID": ROWS // 15}, "'PatID' may identify patients, and has 8 values"),
+        ({"NHS number": PATIENT}, "'NHS number' may identify"),
+        ({"patient_ID_anon": PATIENT}, "'patient_ID_anon' may identify"),
+        ({"sample_id": PATIENT, "animal_id": PATIENT // 2}, "'sample_id', 'animal_id' both"),
     ],
 )
 def test_what_is_unclear_is_refused_until_the_user_says(visits, columns, cause):

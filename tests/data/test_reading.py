@@ -249,3 +249,8 @@ def test_a_workbooks_errors_and_dates_are_refused_with_their_place(tmp_path):
         read_table(tmp_path / "a.xlsx", "y")
     with pytest.raises(InputError, match="'day' holds dates"):
         read_table(tmp_path / "a.xlsx", "y", ignore="x")
+
+
+def test_minus_zero_in_a_workbook_is_zero_so_that_a_store_sees_the_same_table(tmp_path):
+    pd.DataFrame({"x": [-0.0, 0.5, 1.5], "y": [0, 0, 1]}).to_excel(tmp_path / "rounded.xlsx", index=False)
+    assert not np.signbit(read_table(tmp_path / "rounded.xlsx", "y").X["x"]).any()

@@ -8,7 +8,13 @@ from pandas.api.types import infer_dtype
 
 from simstudy.core.errors import InputError
 from simstudy.data.files.cells import Typist, merge_letter_case
-from simstudy.data.files.identifiers import counts_rows, is_identifier, names_patients
+from simstudy.data.files.identifiers import (
+    counts_rows,
+    is_identifier,
+    may_be_topics,
+    names_patients,
+    numbers_somebody,
+)
 from simstudy.data.files.raw import Raw, listing, matching
 
 _NO_GROUPS = "group=False (--no-group)"
@@ -67,16 +73,27 @@ def find_group(suspects: Mapping[str, pd.Series]) -> str | None:
     present = {name: values.dropna() for name, values in suspects.items()}
     distinct = {name: values.nunique() for name, values in present.items()}
     repeating = [name for name in suspects if distinct[name] < len(present[name])]
-    named = [name for name in repeating if names_patients(name)]
+    named = [name for name in repeating if names_patients(name) and not may_be_topics(name, present[name])]
+    # Codes of kinds, such as site_id, have few values with many rows each.
+    unclear = [
+        name
+        for name in repeating
+        if name not in named
+        and (
+            names_patients(name)
+            or (numbers_somebody(name) and distinct[name] > 2)
+            or distinct[name] >= max(_FEWEST_GROUPS, len(present[name]) ** 0.5)
+        )
+    ]
     if not named:
-        for name in repeating:
-            # Codes of kinds, such as site_id, have few values with many rows each.
-            if distinct[name] >= max(_FEWEST_GROUPS, len(present[name]) ** 0.5):
-                raise InputError(
-                    f"column {name!r} may identify patients, and has {distinct[name]:,} values in "
-                    f"{len(present[name]):,} rows. If rows with the same value belong together, name it as group= "
-                    f"(--group), so that no split parts them. If the rows are independent, say {_NO_GROUPS}."
-                )
+        for name in unclear:
+            raise InputError(
+                f"column {name!r} may identify patients, and has {distinct[name]:,} values in "
+                f"{len(present[name]):,} rows. If rows with the same value belong together, name it as group= "
+                "(--group), so that no split parts them. If it is a predictor, name it in keep= (--keep). "
+                f"If the rows are independent, say {_NO_GROUPS}."
+            )
+        _refuse_gaps({name: values for name, values in suspects.items() if names_patients(name)})
         return None
     widest = min(named, key=distinct.__getitem__)
     if absent := len(suspects[widest]) - len(present[widest]):
@@ -84,7 +101,7 @@ def find_group(suspects: Mapping[str, pd.Series]) -> str | None:
             f"column {widest!r} shows that some rows belong together, but is missing in {absent:,} of "
             f"{len(suspects[widest]):,} rows. Fill those in or, if the rows are independent, say {_NO_GROUPS}."
         )
-    for name in named:
+    for name in [*named, *filter(numbers_somebody, unclear)]:
         pairs = pd.DataFrame({"inner": present[name], "outer": present[widest]}).dropna().drop_duplicates()
         if len(pairs) > distinct[name]:
             raise InputError(
@@ -92,6 +109,18 @@ def find_group(suspects: Mapping[str, pd.Series]) -> str | None:
                 f"one whose rows belong together as group= (--group) or, if the rows are independent, say {_NO_GROUPS}."
             )
     return widest
+
+
+def _refuse_gaps(identifiers: Mapping[str, pd.Series]) -> None:
+    """A patient who is named once, as in merged cells, has several rows although no value repeats."""
+    gaps = {name: int(values.isna().sum()) for name, values in identifiers.items()}
+    if any(numbers_somebody(name) and not absent for name, absent in gaps.items()):
+        return
+    for name in filter(gaps.get, gaps):
+        raise InputError(
+            f"column {name!r} is missing in {gaps[name]:,} of {len(identifiers[name]):,} rows. If those belong to "
+            f"the row above, as under merged cells, fill them in. If the rows are independent, say {_NO_GROUPS}."
+        )
 
 
 def note(name: str) -> str:

@@ -18,9 +18,13 @@ _PERSON = "(patient|subject|participant|person|respondent|customer|user)"
 _ROW = "(row|obs|observation|case|record|sample|serial)"
 _NAMES_A_UNIT = re.compile(f"{_ID}|mrn|usubjid|subjid|{_PERSON}({_ID}|{_NUMBER})|{_ROW}{_ID}")
 _NAMES_A_ROW = re.compile(f"index|idx|no|nr|#|name|{_PERSON}|{_ROW}{_NUMBER}?")
+_SOMEBODY = f"({_PERSON}|pt|pat|subj|donor|animal|mouse|rat|student|child)"
+_NUMBERS_SOMEBODY = re.compile(
+    f"{_SOMEBODY}({_ID}(anon|new|hash)?|{_NUMBER}|nbr|key)|{_ID}({_SOMEBODY}|no|nr|num|number|#)|mrn|u?subjid|nhs{_NUMBER}"
+)
 # Often a patient or the like, and sometimes a predictor.
 _MAY_NAME_PATIENTS = re.compile(
-    f"(pt|pat|subj|donor|animal|family|case|sample|record)({_ID}|{_NUMBER})?|{_PERSON}nbr|pid|studyid|name"
+    f"({_SOMEBODY}|family|case|sample|record)({_ID}|{_NUMBER})?|hospital(no|number)|pid|studyid|name"
 )
 _FEWEST_ROWS = 10
 _FEWEST_PEOPLE = 6  # fewer values under "patient" or "subject" may be kinds of them
@@ -41,9 +45,20 @@ def names_patients(name: str) -> bool:
     return names_a_unit(name) or re.fullmatch(_PERSON, _letters(name)) is not None
 
 
+def numbers_somebody(name: str) -> bool:
+    """Whether the name speaks of individuals, as "PatID" does, so that even a few values are no kinds."""
+    return _NUMBERS_SOMEBODY.fullmatch(_letters(name)) is not None
+
+
+def may_be_topics(name: str, values: pd.Series) -> bool:
+    """Whether "subject" holds words, which may be Maths and History as well as Smith and Jones."""
+    return _letters(name) == "subject" and not any(re.search(r"\d", str(value)) for value in values.unique())
+
+
 def may_name_patients(name: str, values: Any) -> bool:
     """Whether a column that passes for a predictor, such as "animal_id", could also say whose row it is."""
-    if not (_MAY_NAME_PATIENTS.fullmatch(_letters(name)) or (may_identify(name) and _ends_with_id(name))):
+    hinted = _MAY_NAME_PATIENTS.fullmatch(_letters(name)) or numbers_somebody(name)
+    if not (hinted or (may_identify(name) and _ends_with_id(name))):
         return False
     return not names_patients(name) and not _is_measured(pd.Series(values).dropna())
 

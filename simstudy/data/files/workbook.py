@@ -86,7 +86,7 @@ def _head(rows: _Rows) -> list[list[str]]:
 
 def _column(cells: Sequence[Any], spelled: bool) -> Any:
     if not spelled and set(map(type, cells)) == {float}:
-        return as_integers(np.array(cells))
+        return as_integers(np.array(cells) + 0.0)  # a sheet shows -0 as 0, and so does its text
     return pa.chunked_array([[_text(cell) or None for cell in cells]], pa.string())
 
 
