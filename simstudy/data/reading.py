@@ -18,6 +18,7 @@ from simstudy.data.dataset import Dataset
 from simstudy.data.files import grouping, identifiers
 from simstudy.data.files.cells import Typist, merge_letter_case
 from simstudy.data.files.formats import naming_file, read_raw
+from simstudy.data.files.header import refuse_totals
 from simstudy.data.files.raw import Options, Raw, is_text, listing, matching
 from simstudy.data.labels import factorize, find_label
 
@@ -63,6 +64,7 @@ def read_table(
     options = Options(str(target), sheet, encoding, separator, decimal, missing, text + ignore)
     with naming_file(path):
         raw = read_raw(path, options)
+        refuse_totals(raw)
         typist = Typist(raw, options)
         label_at = _find(raw, str(target), "target")
         group_at = None if group is None or group is False else _find(raw, str(group), "group")

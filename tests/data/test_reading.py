@@ -95,7 +95,7 @@ def test_several_sheets_need_a_choice(save, tmp_path):
         (CLEAN.replace("41", "forty"), "'age' has 'forty' on line 4.*--text"),
         ("x,y\n" + "".join(f"{i}.5{'-' * (i % 4 > 0)},a\n" for i in range(20)), "'1.5-' on line 3"),
         ("x,y\n" + "".join(f"{i} kg,a\n" for i in range(20)), "'0 kg' on line 2"),
-        (CLEAN + "Total,123,,\n", "'y' is missing in 1 of 5 rows, first on line 6"),
+        (CLEAN + "All,123,,\n", "'y' is missing in 1 of 5 rows, first on line 6"),
         (CLEAN + "Source: a registry\n", "4 fields, but line 6 has 1"),
         (CLEAN.replace("null", "a,b"), "line 4 has 5"),
         (CLEAN.replace("yes", '"yes'), "quote on line 3"),
@@ -254,3 +254,10 @@ def test_a_workbooks_errors_and_dates_are_refused_with_their_place(tmp_path):
 def test_minus_zero_in_a_workbook_is_zero_so_that_a_store_sees_the_same_table(tmp_path):
     pd.DataFrame({"x": [-0.0, 0.5, 1.5], "y": [0, 0, 1]}).to_excel(tmp_path / "rounded.xlsx", index=False)
     assert not np.signbit(read_table(tmp_path / "rounded.xlsx", "y").X["x"]).any()
+
+
+def test_totals_are_refused_below_an_identifier_too(tmp_path):
+    path = tmp_path / "summed.csv"
+    path.write_text("ID,age,y\n11,50,0\n14,60,1\n17,70,0\nTotal,180,1\n")
+    with pytest.raises(InputError, match="line 5 begins with 'Total'"):
+        read_table(path, "y")

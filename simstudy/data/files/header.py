@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from simstudy.core.errors import InputError
-from simstudy.data.files.raw import folded
+from simstudy.data.files.raw import Raw, folded, is_text
 
 HEAD_ROWS = 60
+_TOTALS = ("total", "totals", "grand total", "sum", "mean")
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
 
 Row = Sequence[str]
@@ -61,3 +62,12 @@ def _has_number(row: Row) -> bool:
 def _is_better_header(row: Row, above: Row) -> bool:
     # R and pandas leave the first name blank.
     return not _has_number(row) and filled(row[1:]) > filled(above[1:])
+
+
+def refuse_totals(raw: Raw) -> None:
+    """A last row of totals. Its word may stand among identifiers, where any text would pass."""
+    first = raw.columns[0]
+    if not is_text(first) or not len(first) or folded(first[-1].as_py() or "").rstrip(":") not in _TOTALS:
+        return
+    if first.index(first[-1]).as_py() == len(first) - 1:
+        raise InputError(f"{raw.place(len(first) - 1)} begins with {first[-1].as_py()!r}. Delete that row.")
