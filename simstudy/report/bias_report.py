@@ -155,4 +155,4 @@ def _groups(results: BiasResults) -> str:
         " A row made before the split joined the group of its base row or, if that was unknown, of the nearest "
         "row of its class."
     )
-    return f" {kept}" + joining * results.settings.get("incorrect", True)
+    return f" {kept}" + joining * bool(results.settings.get("incorrect", True))
