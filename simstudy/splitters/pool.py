@@ -135,7 +135,7 @@ def _measure(pool: Pool, leaf: int, size: int, gains: Floats) -> None:
                 known = math.isfinite(z)
                 sums[i] += (min(z * z, 1.0) if factor else z * z) if known else 0.0
                 lacking[i] += 0.0 if known else 1.0
-        else:
+        elif gain:  # 0 times a difference that overflows would be NaN, which is never nearest
             for i in range(size):
                 z = (values[i] - query) * gain
                 sums[i] += z * z

@@ -125,6 +125,16 @@ def test_standardizing_removes_the_units():
     assert (fold_of(DOBSCV(random_state=0), wide, y) != plain).any()
 
 
+@pytest.mark.parametrize("builder", [DBSCV, DOBSCV])
+def test_a_column_too_wide_to_standardize_adds_nothing(builder):
+    X, y = table()
+    splitter, signs = builder(standardize=True, random_state=0), np.sign(X[:, 0])
+    X[:, 0] = 0
+    expected = fold_of(splitter, X, y)
+    X[:, 0] = signs * 1e308
+    assert (fold_of(splitter, X, y) == expected).all()
+
+
 @pytest.mark.parametrize(
     ("n_min", "share", "tested"), [(20, 0.25, [20, 5]), (2, 0.1, [10, 1]), (2, 0.9, [88, 1])]
 )
