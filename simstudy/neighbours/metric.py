@@ -28,7 +28,10 @@ def squared_distances(
             sum_a, sum_b = (sum_a[0] + (a[j] - query[j]) ** 2, 0), (sum_b[0] + (b[j] - query[j]) ** 2, 0)
             sum_c, sum_d = (sum_c[0] + (c[j] - query[j]) ** 2, 0), (sum_d[0] + (d[j] - query[j]) ** 2, 0)
     for i, (total, lacking) in enumerate((sum_a, sum_b, sum_c, sum_d)):
-        out[i] = total if not lacking else total * p / (p - lacking) if lacking < p else np.inf
+        if lacking == p or math.isnan(total):  # a difference and its column's range can both overflow
+            out[i] = np.inf
+        else:
+            out[i] = total * p / (p - lacking) if lacking else total
 
 
 @inline

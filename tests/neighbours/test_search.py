@@ -71,12 +71,19 @@ def test_factors_missing_values_and_constant_columns(seed):
     check(X, 4, kinds=kinds, by_range=True)
 
 
-@pytest.mark.parametrize("size", [1e-170, 1e-120, 1e-30, 1e30, 1e120])
+@pytest.mark.parametrize("size", [1e-170, 1e-161, 1e-120, 1e-30, 1e30, 1e120])
 def test_extreme_sizes_and_far_queries(size):
     rng = np.random.default_rng(0)
     X, Q = rng.normal(size=(50, 3)) * size, rng.normal(size=(30, 3)) * size * np.logspace(0, 29, 30)[:, None]
     for by_range in (False, True):
         check(X, 3, queries=Q, by_range=by_range)
+
+
+def test_a_row_whose_difference_overflows_is_the_farthest():
+    X = np.array([[-1e308, 0], [1e308, 0], [1e308, 4], [1e308, 3]])
+    found = nearest(X, 3, by_range=True, distances=True)
+    assert found.positions[1].tolist() == [3, 2, 0]
+    assert found.squared_distances[1].tolist() == [9 / 16, 1, np.inf]
 
 
 def test_parts_of_unlike_sizes_share_their_space():
