@@ -30,7 +30,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         """Fit to each sample. Those from `families[i]` up to `families[i + 1]` share most of their rows."""
 
     def fewest_rows(self) -> int:
-        """That a fit needs. A study refuses smaller training parts before it starts."""
+        """The fewest training rows that a fit needs. A study refuses smaller training parts before it starts."""
         return 1
 
     def fit(self, X: Any, y: Any) -> Self:

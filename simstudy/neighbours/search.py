@@ -19,7 +19,7 @@ class Neighbours(NamedTuple):
     """For each query, nearest first. Where there are fewer than k rows, -1 and infinity fill the rest."""
 
     positions: Integers  # among the references of the query's part
-    squared_distances: Floats  # no rows, unless they were asked for
+    squared_distances: Floats  # empty unless they were asked for
 
 
 def nearest(

@@ -29,9 +29,8 @@ class Shortlists(NamedTuple):
     listed: Integers  # how many are on each list
     bounds: Singles  # [query, candidate], and a spare row
     members: Rows  # likewise their positions
-    minima: (
-        Singles  # [slot, query of a group]: references take the slots in turn, and each keeps its least bound
-    )
+    # References take the slots in turn, and each slot keeps its least bound.
+    minima: Singles  # [slot, query of a group]
 
     @classmethod
     def for_size(cls, queries: int, leaf: int, k: int) -> "Shortlists":

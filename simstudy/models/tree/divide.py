@@ -18,7 +18,7 @@ from simstudy.models.tree.workspace import Workspace
 # A child gets a frame of its own if it has at most this share of a frame this large, and may grow so many
 # nodes. The search for surrogates reads the whole frame, so with missing values it pays much sooner.
 _REFRAME, _REFRAME_WITH_GAPS = (1 / 32, 512, 8), (1 / 4, 48, 1)
-_BITS = 62
+_BITS = 62  # that fit in a signed word
 _CACHED_CELLS = 30_000  # entries times groups of columns
 
 

@@ -11,7 +11,7 @@ from simstudy.models.tree.ranking import BIN_CELLS, bin_count, unpack
 from simstudy.models.tree.records import Record
 from simstudy.models.tree.workspace import Workspace
 
-_MANY, _AHEAD = 1000, 16  # entries
+_MANY, _AHEAD = 1000, 16  # with so many entries, each is fetched so far ahead
 
 
 @inline

@@ -139,14 +139,15 @@ def _offer_cut(
         total -= max(mixed.votes[entry], 0)
     left, right = unpack(total)
     # A cut with more of the larger side's rows than this both below and above it has too many errors.
-    allowed, larger = left + right - to_beat - 1, 0 if left > right else 32
+    # So the scan skips the positions between, and goes on at `resume`.
+    allowed, shift = left + right - to_beat - 1, 0 if left > right else 32  # to the larger side's count
     resume, above = known, 0
-    while resume > 0 and (above >> larger & 0xFFFFFFFF) <= allowed < max(left, right) // 3:
+    while resume > 0 and (above >> shift & 0xFFFFFFFF) <= allowed < max(left, right) // 3:
         resume -= 1
         above += max(mixed.votes[entries[resume]], 0)
     position, below, most, cut_before, is_new = 0, 0, to_beat, -1, False
     while position < known and allowed >= 0:
-        if (below >> larger & 0xFFFFFFFF) > allowed and position < resume < known:
+        if (below >> shift & 0xFFFFFFFF) > allowed and position < resume < known:
             position, below, is_new = resume, total - above, False
         vote = mixed.votes[entries[np.uint64(position)]]
         below_left, below_right = unpack(below)

@@ -48,7 +48,8 @@ class Workspace(NamedTuple):
     def for_size(cls, rows: int, entries: int, n_levels: Integers, maxdepth: int) -> "Workspace":
         """For frames of up to `entries` of the `rows` of X. Only unordered factors have `n_levels`."""
         levels, bins, groups = maxdepth + 1, most_bins(entries), -(-len(n_levels) // WIDTH)
-        # Behind the first frame lie those of its small nodes, then those within one of these, and so on.
+        # Behind the first frame lie those of its sparse nodes, which share no entry, then those within one of
+        # these, which has at most a quarter of them, and so on. Each depth adds up to two frames and a histogram.
         capacity = entries * 3 + 2
         ranking = Ranking.for_size(entries, capacity, n_levels, 2 * levels)
         return cls(
