@@ -3,14 +3,14 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from simstudy.core.threads import single_threaded
 from simstudy.engine.plan import Task
 from simstudy.engine.study import Study
 from simstudy.engine.tables import Batch
@@ -40,7 +40,7 @@ def on_one_thread(work: Callable[[], T]) -> tuple[T, float]:
     with _ONE_BLOCK_AT_A_TIME, np.errstate(all="warn", under="ignore"):
         while True:
             libraries = _threaded_libraries(len(sys.modules))
-            with _limited(libraries):
+            with single_threaded(libraries):
                 start = time.perf_counter()
                 result = work()
                 seconds = time.perf_counter() - start
@@ -48,19 +48,6 @@ def on_one_thread(work: Callable[[], T]) -> tuple[T, float]:
                 # A library that the work itself loaded escaped the limit, so the work is done again.
                 if len(now) == len(libraries) or all(library.num_threads == 1 for library in now):
                     return result, seconds
-
-
-@contextmanager
-def _limited(libraries: list[Any]) -> Iterator[None]:
-    """threadpoolctl's own `limit` first describes each library in full, which takes as long as a quick block."""
-    before = [library.num_threads for library in libraries]
-    try:
-        for library in libraries:
-            library.set_num_threads(1)
-        yield
-    finally:
-        for library, threads in zip(libraries, before, strict=True):
-            library.set_num_threads(threads)
 
 
 @lru_cache(maxsize=1)

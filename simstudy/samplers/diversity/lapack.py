@@ -1,7 +1,6 @@
 """SciPy's Cholesky inverse, callable from kernels."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -15,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from simstudy.core.arrays import Floats
 from simstudy.core.jit import helper
+from simstudy.core.threads import single_threaded
 
 _TRIANGLE = np.frombuffer(b"U", np.uint8)  # Fortran's upper triangle is our lower one
 
@@ -53,18 +53,9 @@ def _invert_in_place(matrix: Floats, size: int, integers: NDArray[np.int32]) -> 
     return bool(integers[2] == 0)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
+def one_thread() -> AbstractContextManager[None]:
     """Threads only slow matrices this small, and their number would change the rounding."""
-    # The controller's own `limit` takes longer than a small inversion.
-    before = [(library, threads) for library in _libraries() if (threads := library.num_threads) != 1]
-    for library, _ in before:
-        library.set_num_threads(1)
-    try:
-        yield
-    finally:
-        for library, threads in before:
-            library.set_num_threads(threads)
+    return single_threaded(_libraries())
 
 
 @cache
