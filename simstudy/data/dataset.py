@@ -10,6 +10,8 @@ import pandas as pd
 from simstudy.core.errors import InputError
 from simstudy.data.table import Table, as_table
 
+GROUPED_BY = "grouped_by"  # in `X.attrs`, so that a study can tell when the groups were left behind
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

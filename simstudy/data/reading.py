@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from simstudy.core.errors import InputError, StudyWarning
-from simstudy.data.dataset import Dataset
+from simstudy.data.dataset import GROUPED_BY, Dataset
 from simstudy.data.files import grouping, identifiers
 from simstudy.data.files.cells import Typist, merge_letter_case
 from simstudy.data.files.formats import naming_file, read_raw
@@ -79,7 +79,9 @@ def read_table(
         y = _complete(raw, typist, label_at, as_text=label_at in texts)
         y = _merged_labels(y, raw) if is_text(raw.columns[label_at]) else y
         used = [j for j in range(len(raw.names)) if j not in ignored and j not in (label_at, group_at)]
-        predictors, suspects = _predictors(raw, typist, used, kept | texts, texts)
+        # `text` is also how people keep the leading zeros of a patient's number.
+        kept |= {j for j in texts if not identifiers.names_patients(raw.names[j])}
+        predictors, suspects = _predictors(raw, typist, used, kept, texts)
         X = _frame(raw, predictors)
         if X.empty:
             raise InputError(" ".join(["no column is left to predict from.", *raw.notes]))
@@ -93,6 +95,8 @@ def read_table(
         if positive is not None:
             codes, labels = factorize(y, "y")
             positive = labels[find_label(positive, labels, np.bincount(codes))]
+    if groups is not None:
+        X.attrs[GROUPED_BY] = groups.name
     return Dataset(X, y, groups, positive, path.name, _announce(path, raw), possible)
 
 

@@ -11,6 +11,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import make_pipeline
 
 from simstudy import InputError, cv_bias
+from simstudy.data import read_table
 from simstudy.models import CART
 from simstudy.samplers import OneByOneSampler, Sample
 from simstudy.splitters import Splitter
@@ -98,6 +99,16 @@ def test_estimators_that_take_only_numeric_levels_get_text_coded(arm):
 def test_a_frame_that_holds_the_labels_is_refused():
     with pytest.raises(InputError, match="holds the labels, in column 'y'"):
         study(X.assign(y=Y))
+
+
+@pytest.mark.parametrize("text", [(), "patient_id"])
+def test_groups_that_were_read_cannot_be_left_behind(tmp_path, text):
+    X.assign(patient_id=[f"{row // 2:04}" for row in ROWS], y=Y).to_csv(tmp_path / "visits.csv", index=False)
+    dataset = read_table(tmp_path / "visits.csv", "y", text=text)
+    assert list(dataset.X) == ["dose", "site"] and dataset.groups.nunique() == 30
+    with pytest.raises(InputError, match="read with groups by 'patient_id'"):
+        study(dataset.X[["dose"]])
+    assert study(dataset.X, groups=dataset.groups).finished == study(dataset.X, groups=False).finished == 2
 
 
 def test_a_frame_with_a_repeated_identifier_needs_a_word_on_groups():

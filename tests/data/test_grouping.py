@@ -140,7 +140,7 @@ def test_a_store_without_groups_is_extended_only_without_them(visits):
 
 def test_stored_results_say_which_tables_had_groups(visits):
     grouped = read_table(visits(patient_id=PATIENT), "y")
-    tables = {"plain": tuple(grouped), "visits": grouped}
+    tables = {"plain": read_table(visits(patient_id=PATIENT), "y", group=False), "visits": grouped}
     simstudy.cv_bias(tables, "over", model="1nn", reps=2, seed=1, store="both")
     results = simstudy.load("both")
     said = "The rows of a group were kept in one fold (40 groups by 'patient_id' in visits)."
