@@ -185,6 +185,7 @@ def test_a_saved_tree_does_not_hold_its_training_rows():
     tree = CART().fit(X, X[:, 0] + X[:, 1] > 0)
     saved = pickle.dumps(tree)
     assert not any(value.tobytes() in saved for value in X.ravel())
+    assert saved == pickle.dumps(CART().fit(X, X[:, 0] + X[:, 1] > 0))
     X[::2, 0] = np.nan
     assert (pickle.loads(saved).predict_proba(X) == tree.predict_proba(X)).all()
 

@@ -86,8 +86,9 @@ class Forest:
         # The splits that stay correct more than `cp` of the root's errors each, and one path is still open.
         splits = samples.sizes if control.cp <= 0 else np.minimum(samples.sizes, 1 / control.cp + 2)
         most_nodes = 2 * (int(splits.sum()) + control.maxdepth + 1)
+        # Zeros, as what is saved must hold nothing that this memory held before.
         trees = Trees(
-            np.empty(most_nodes, NODE), np.empty(most_nodes, SPLIT), np.zeros(len(samples) + 1, np.int64)
+            np.zeros(most_nodes, NODE), np.zeros(most_nodes, SPLIT), np.zeros(len(samples) + 1, np.int64)
         )
         if not grow_trees(X, y, samples.rows, samples.starts, families, control, trees, mixed, space):
             return False
@@ -110,13 +111,13 @@ def _mixed(n_levels: Integers, incomplete: Flags, splits: int, space: Workspace,
         n_levels,
         unordered,
         incomplete,
-        np.empty(splits * (control.maxsurrogate + 1), SPLIT),
-        np.empty(splits * sides_per_split, np.int8),
+        np.zeros(splits * (control.maxsurrogate + 1), SPLIT),
+        np.zeros(splits * sides_per_split, np.int8),
         np.zeros(2, np.int64),
         sides_per_split,
-        np.empty(most_levels + 1, np.int64),
-        np.empty(most_levels),
-        np.empty(most_levels, np.uint32),
+        np.zeros(most_levels + 1, np.int64),
+        np.zeros(most_levels),
+        np.zeros(most_levels, np.uint32),
         np.empty(entries, np.uint32),
         np.empty(entries, np.uint32),
         np.empty(entries, np.int64),
