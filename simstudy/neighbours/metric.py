@@ -6,6 +6,7 @@ import numpy as np
 
 from simstudy.core.arrays import Floats, Integers, Rows
 from simstudy.core.jit import helper, inline
+from simstudy.neighbours.squares import square
 
 # How a column adds to a squared distance. A factor adds 1 where the levels differ; DMwR has that inverted.
 NUMERIC, FACTOR, INVERTED_FACTOR = 0, 1, 2
@@ -25,8 +26,8 @@ def squared_distances(
             sum_c, sum_d = _add(sum_c, query, c, j, scale, kinds), _add(sum_d, query, d, j, scale, kinds)
     else:
         for j in range(p):
-            sum_a, sum_b = (sum_a[0] + (a[j] - query[j]) ** 2, 0), (sum_b[0] + (b[j] - query[j]) ** 2, 0)
-            sum_c, sum_d = (sum_c[0] + (c[j] - query[j]) ** 2, 0), (sum_d[0] + (d[j] - query[j]) ** 2, 0)
+            sum_a, sum_b = (sum_a[0] + square(a[j] - query[j]), 0), (sum_b[0] + square(b[j] - query[j]), 0)
+            sum_c, sum_d = (sum_c[0] + square(c[j] - query[j]), 0), (sum_d[0] + square(d[j] - query[j]), 0)
     for i, (total, lacking) in enumerate((sum_a, sum_b, sum_c, sum_d)):
         if lacking == p or math.isnan(total):  # a difference and its column's range can both overflow
             out[i] = np.inf

@@ -1,9 +1,15 @@
 """Squared distances from one point to many. Those are columns, so that the inner loops vectorise."""
 
 from simstudy.core.arrays import Floats
-from simstudy.core.jit import helper
+from simstudy.core.jit import helper, inline
 
 CHUNK = 256  # points that stay in the fastest cache while others are compared with them
+
+
+@inline
+def square(x: float) -> float:
+    """Uncompiled, `x ** 2` can differ from this in the last bit."""
+    return x * x
 
 
 @helper
@@ -17,8 +23,8 @@ def squares_to(point: Floats, others: Floats, first: int, out: Floats) -> None:
         a, b, c, d = others[j][first:], others[j + 1][first:], others[j + 2][first:], others[j + 3][first:]
         w, x, y, z = point[j], point[j + 1], point[j + 2], point[j + 3]
         for i in range(count):
-            out[i] = out[i] + (a[i] - w) ** 2 + (b[i] - x) ** 2 + (c[i] - y) ** 2 + (d[i] - z) ** 2
+            out[i] = out[i] + square(a[i] - w) + square(b[i] - x) + square(c[i] - y) + square(d[i] - z)
     for j in range(p - p % 4, p):
         a, w = others[j][first:], point[j]
         for i in range(count):
-            out[i] += (a[i] - w) ** 2
+            out[i] += square(a[i] - w)
