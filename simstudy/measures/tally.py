@@ -31,7 +31,7 @@ class Tally:
         _count(predictions.outcome, rows, y, counts)
         seen = np.flatnonzero(counts[:, 0] + counts[:, 1])
         set_of = set_of_fit.repeat(np.diff(predictions.starts))[seen]
-        n0, n1 = counts[seen].T.astype(np.float64)
+        n0, n1 = counts.take(seen, axis=0).T.astype(np.float64)
         return cls(
             int(set_of_fit[-1]) + 1,
             set_of,
@@ -74,7 +74,9 @@ class Tally:
     @cached_property
     def by_score(self) -> "Tally":
         """One entry for each score of each set, ascending. Its `positive` means nothing."""
-        order = np.lexsort((self.score, self.set_of))
+        order = self.score.argsort()
+        # NumPy sorts narrow integers by their digits, which is several times as fast.
+        order = order[self.set_of[order].astype(np.min_scalar_type(self.sets)).argsort(kind="stable")]
         set_of, score = self.set_of[order], self.score[order]
         firsts = np.flatnonzero(
             np.concatenate([[True], (score[1:] != score[:-1]) | (set_of[1:] != set_of[:-1])])
