@@ -5,10 +5,12 @@ import numpy as np
 from simstudy.core.arrays import Floats, Integers, Rows
 from simstudy.core.jit import helper, inline, kernel
 from simstudy.core.lanes import WIDTH, each_lane
+from simstudy.core.scalars import prefetch
 from simstudy.models.tree.records import LEFT, NO_SIDE, Mixed, Trees
 from simstudy.models.tree.sides import larger_side, side_by_split, side_by_surrogates
 
 CHUNK = 2048  # rows that go down together, so that they stay in the cache
+_NARROW = 16  # columns; most of a row this short is read on its way down
 _NOT_SEARCHED = 2  # in place of a side
 _BELOW, _ABOVE = 1 << 16, 1 << 17  # added to a place in the chunk
 
@@ -32,6 +34,9 @@ def descend(
             chunk, ends = rows[start : min(start + CHUNK, starts[tree + 1])], reached[start:]
             for i in range(len(chunk)):
                 lists[0, i] = i
+                if X.shape[1] <= _NARROW:
+                    prefetch(X[chunk[i]], 0)
+                    prefetch(X[chunk[i]], X.shape[1] - 1)
             top = _push(pending, 0, trees.roots[tree], 0, 0, len(chunk))
             while top:
                 top -= 1
