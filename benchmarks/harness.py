@@ -80,6 +80,15 @@ def measure(job, budget):
     return Cost(factor * float(np.median(times[1:] or times)), cost.megabytes)
 
 
+def measure_afresh(job, budget):
+    """The median of runs that each get their memory from the system. Only a small job could reuse the last one's."""
+    cost, final = _watched(job)
+    costs = [cost] if final else [_watched(job)[0]]
+    while sum(cost.seconds for cost in costs) < budget:
+        costs.append(_watched(job)[0])
+    return Cost(*np.median(costs, axis=0).tolist())
+
+
 def _watched(job):
     """The cost of one run, and whether it can stand alone: it loaded no code, and was long."""
     _forget_peak_memory()

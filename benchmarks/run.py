@@ -23,7 +23,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # without bytecode a command st
 
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
-from harness import measure  # noqa: E402
+from harness import measure, measure_afresh  # noqa: E402
 
 from simstudy.report import to_markdown  # noqa: E402
 
@@ -36,11 +36,11 @@ def figure(value):
 
 
 def row_of(case, budget):
-    ours = measure(case.ours, budget)
+    ours = (measure_afresh if case.tenth else measure)(case.ours, budget)
     row = {"feature": case.feature, "interface": case.interface, "input": case.input}
     row |= {"ms": figure(ours.seconds * 1000), "peak MB": f"{ours.megabytes:,.0f}"}
     if case.tenth:
-        tenth = measure(case.tenth, budget)
+        tenth = measure_afresh(case.tenth, budget)
         memory = ours.megabytes / tenth.megabytes if tenth.megabytes >= 1 else np.nan  # less is noise
         return row | {"time growth": ours.seconds / tenth.seconds, "memory growth": figure(memory)}
     if peers := {name: measure(job, budget).seconds for name, job in case.peers.items()}:
