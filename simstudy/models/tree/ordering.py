@@ -89,10 +89,13 @@ def _settle_levels(
     keys, starts, real, factors, before = ranking.keys, ranking.run_starts, (1 << width) - 1, 0, 0
     for lane in range(width):
         factors |= int(ranking.unordered[column + lane]) << lane
+    close = 0
     for i in range(size + 1):
         runs = 0  # the lanes in which one goes on from this position to the next
         if i < size:
-            runs = same_level(load(keys, i * WIDTH), load(keys, (i + 1) * WIDTH), bits) & real | factors
+            # A run takes in one more position, so that the many runs of a column with few values become one.
+            runs, close = close, same_level(load(keys, i * WIDTH), load(keys, (i + 1) * WIDTH), bits) & real
+            runs |= close | factors
         changed, before = runs ^ before, runs
         while changed:
             lane = lowest_bit(changed)
@@ -114,12 +117,18 @@ def _settle(values: Floats, first: int, size: int, column: int, start: int, rank
     entries, tied = ranking.entries[column][first + start :], ranking.tied[column][first + start :]
     cell_at, cells = ranking.cell_at[start:], ranking.cells[column // WIDTH][column % WIDTH :]
     count, largest = len(values), -1.0 if ranking.unordered[column] else np.inf
-    for i in range(len(values) - 1, -1, -1):
+    all_known = in_order = True
+    for i in range(count):
+        all_known &= abs(values[i]) < largest
+    for i in range(1, count):
+        in_order &= values[np.uint64(i - 1)] <= values[i]
+    for i in range(-1 if all_known else count - 1, -1, -1):
         if not abs(values[i]) < largest:
             count -= 1
             cells[entries[i] * WIDTH] = (bin_count(size) - 1) * BIN_CELLS
             values[i], entries[i], entries[count] = values[count], entries[count], entries[i]
-    sort_with_rows(values[:count], entries[:count], ranking.sort_space)
+    if not (all_known and in_order):
+        sort_with_rows(values[:count], entries[:count], ranking.sort_space)
     cell, previous = 0, np.nan
     for i in range(count):
         tied[i] = values[i] == previous

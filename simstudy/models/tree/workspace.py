@@ -50,7 +50,7 @@ class Workspace(NamedTuple):
         levels, bins, groups = maxdepth + 1, most_bins(entries), -(-len(n_levels) // WIDTH)
         # Behind the first frame lie those of its sparse nodes, which share no entry, then those within one of
         # these, which has at most a quarter of them, and so on. Each depth adds up to two frames and a histogram.
-        capacity = entries * 3 + 2
+        capacity = entries * 7 // 3 + 2
         ranking = Ranking.for_size(entries, capacity, n_levels, 2 * levels)
         return cls(
             ranking,
