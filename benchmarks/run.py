@@ -54,7 +54,9 @@ def rows_of(group, options):
     cases = importlib.import_module(f"cases.{group}").cases(rng, list(BUDGETS).index(options.size))
     for case in cases:
         if options.match.lower() in f"{case.feature} {case.input}".lower():
+            state = rng.bit_generator.state
             row = row_of(case, BUDGETS[options.size])
+            rng.bit_generator.state = state  # jobs draw from it, as often as time allows
             print(
                 *(figure(x) if isinstance(x, float) else x for x in row.values()), sep=" | ", file=sys.stderr
             )
