@@ -84,14 +84,14 @@ def _transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any, to:
     def place(data: Any, first: Any, apart: Any, i: int) -> Any:
         return address(builder, data, builder.add(first, builder.mul(apart, INT64(i))), VECTOR)
 
-    lanes, mask = range(WIDTH), ir.VectorType(INT32, WIDTH)
+    lanes = range(WIDTH)
     rows = [builder.load(place(source, at, stride, i), align=4) for i in lanes]
     for bit in (4, 2, 1):  # swap this bit of the row's number with that of the lane's
         rows = [
             builder.shuffle_vector(
                 rows[i & ~bit],
                 rows[i | bit],
-                mask([WIDTH * bool(j & bit) + (j & ~bit | i & bit) for j in lanes]),
+                KEY_VECTOR([WIDTH * bool(j & bit) + (j & ~bit | i & bit) for j in lanes]),
             )
             for i in lanes
         ]

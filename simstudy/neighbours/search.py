@@ -33,19 +33,25 @@ def nearest(
     distances: bool = False,
 ) -> Neighbours:
     """The `k` rows of `X` nearest to each query, or to each row of `X`. See `nearest_in_parts`."""
-    X, asked = _kernel_floats(X), None if queries is None else (_kernel_floats(queries), _whole(queries))
+    X, asked = (
+        _kernel_floats(X),
+        None if queries is None else (_kernel_floats(queries), Parts.runs([len(queries)])),
+    )
     return nearest_in_parts(
-        X, _whole(X), k, asked, kinds=kinds, by_range=by_range, skip_self=skip_self, distances=distances
+        X,
+        Parts.runs([len(X)]),
+        k,
+        asked,
+        kinds=kinds,
+        by_range=by_range,
+        skip_self=skip_self,
+        distances=distances,
     )
 
 
 def _kernel_floats(X: Floats) -> Floats:
     X = np.ascontiguousarray(X, np.float64)
     return X if X.flags.writeable else X.copy()
-
-
-def _whole(X: Floats) -> Parts:
-    return Parts(np.arange(len(X), dtype=np.uint32), np.array([0, len(X)]))
 
 
 def nearest_in_parts(

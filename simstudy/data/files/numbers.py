@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simstudy.data.files.raw import Options, matching
+from simstudy.data.files.raw import Options
 
 EXACT_BELOW = 2**53
 GLANCED_CELLS = 200
@@ -52,7 +52,7 @@ def plain_columns(names: Sequence[str], head: Sequence[Sequence[str]], options: 
     mark, blanks = options.decimal or _first_proven_mark(head), options.blanks
     digits = rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?" if mark else r"[-+]?\d+"
     all_plain = re.compile(rf"(?a)( *{digits} *\n)++").fullmatch
-    spelled = {j for name in options.spelled for j in matching(name, names)}
+    spelled = options.spelled_among(names)
     whole = {}
     for j, cells in enumerate(zip(*(row for row in head if len(row) == len(names)), strict=True)):
         present = cells if blanks.isdisjoint(cells) else [cell for cell in cells if cell not in blanks]

@@ -25,6 +25,12 @@ class Options:
     # The columns whose cells must come as they are written; by default all. Others may come as numbers.
     spelled: Sequence[str] | None = None
 
+    def spelled_among(self, names: Sequence[str]) -> set[int]:
+        """The positions of the `spelled` columns."""
+        if self.spelled is None:
+            return set(range(len(names)))
+        return {j for name in self.spelled for j in matching(name, names)}
+
     @property
     def blanks(self) -> frozenset[str]:
         """The cells that are missing in any column."""

@@ -35,11 +35,7 @@ def read_workbook(path: Path, options: Options) -> Raw:
     at = find_header(_head(rows), options.target)
     header, *below = list(rows.values())[at:]
     names, numbers = list(map(_text, header)), list(rows)[at + 1 :]
-    spelled = (
-        range(len(names))
-        if options.spelled is None
-        else {j for name in options.spelled for j in matching(name, names)}
-    )
+    spelled = options.spelled_among(names)
     columns = [_column(cells, j in spelled) for j, cells in enumerate(zip(*below, strict=True))]
     has_decimals = any(np.any(column % 1 > 0) for column in columns if not is_text(column))
     return Raw(

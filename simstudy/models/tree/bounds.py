@@ -22,7 +22,7 @@ from simstudy.core.lanes import (
     store,
     zero_unless_at_least,
 )
-from simstudy.models.tree.ranking import BIN_CELLS
+from simstudy.models.tree.ranking import BIN_CELLS, pack
 from simstudy.models.tree.records import Record
 
 SINGLE_ERROR = 2.0**-19  # relative; well above the few roundings in single precision
@@ -36,7 +36,7 @@ STATE_CELLS = 7 * WIDTH
 
 @inline
 def weight_at(counts: Singles, at: int) -> int:
-    return int(counts[np.uint64(at)]) + (int(counts[np.uint64(at + WIDTH)]) << 32)
+    return pack(int(counts[np.uint64(at)]), int(counts[np.uint64(at + WIDTH)]))
 
 
 @inline

@@ -6,7 +6,7 @@ from simstudy.core.jit import inline
 from simstudy.core.sorting import sort_with_rows
 from simstudy.models.tree.gini import DOUBLE_ERROR, consider
 from simstudy.models.tree.histogram import first_level_cell
-from simstudy.models.tree.ranking import unpack
+from simstudy.models.tree.ranking import pack, unpack
 from simstudy.models.tree.records import NO_SIDE, Mixed, Record
 from simstudy.models.tree.workspace import Workspace
 
@@ -52,7 +52,7 @@ def _sort_levels(f: int, visit: Record, mixed: Mixed, space: Workspace) -> tuple
     shares, levels, present, total0, total1 = mixed.shares, mixed.levels, 0, 0, 0
     for level in range(mixed.n_levels[space.ranking.factors[f]]):
         n0, n1 = int(counts[2 * level]), int(counts[2 * level + 1])
-        mixed.tally[level] = n0 + (n1 << 32)
+        mixed.tally[level] = pack(n0, n1)
         if n0 + n1:
             shares[present], levels[present] = n0 / (n0 + n1), level
             present, total0, total1 = present + 1, total0 + n0, total1 + n1

@@ -17,7 +17,7 @@ from simstudy.models.tree.pruning import (
     report_leaf,
     report_split,
 )
-from simstudy.models.tree.ranking import unpack
+from simstudy.models.tree.ranking import pack, unpack
 from simstudy.models.tree.records import LEFT, Control, Mixed, Record, Trees
 from simstudy.models.tree.search import search_cuts
 from simstudy.models.tree.surrogates import find_surrogates, has_room, may_need_surrogates, route_unranked
@@ -140,18 +140,7 @@ def _grow(
             if shortcut and hopeless(visit, alpha):
                 skipped = True
             else:
-                histogram = space.histograms[visit["histogram"] :]
-                search_cuts(
-                    best,
-                    node,
-                    visit,
-                    histogram,
-                    control.minbucket,
-                    space.weights,
-                    space.owners,
-                    space.search_state,
-                    space.ranking,
-                )
+                search_cuts(best, node, visit, control.minbucket, space)
                 if mixed is not None:
                     search_levels(best, visit, control.minbucket, mixed, space)
         largest_seen = max(largest_seen, best["improvement"])
@@ -231,7 +220,7 @@ def _split(
         visit["histogram"],
     )
     small["members"], large["members"] = count, visit["members"] - count
-    rest = node["n0"] + (np.int64(node["n1"]) << 32) - weight - staying
+    rest = pack(node["n0"], node["n1"]) - weight - staying
     _new_node(small, node["left"] + (small_side != LEFT), weight, trees)
     _new_node(large, node["left"] + (small_side == LEFT), rest, trees)
     limit_children(visit, left, right, alpha)

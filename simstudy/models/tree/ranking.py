@@ -86,6 +86,11 @@ def value_at(X: Floats, column: int, position: int, ranking: Ranking) -> float:
 
 
 @inline
-def unpack(weight: int) -> tuple[int, int]:
+def pack(n0: int, n1: int) -> int:
     """A weight holds the counts of both classes, so that one addition serves both."""
+    return int(n0 + (np.int64(n1) << 32))
+
+
+@inline
+def unpack(weight: int) -> tuple[int, int]:
     return weight & 0xFFFFFFFF, weight >> 32

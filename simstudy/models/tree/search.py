@@ -6,30 +6,22 @@ it go through rpart's arithmetic.
 
 import numpy as np
 
-from simstudy.core.arrays import Flags, Integers, Rows, Singles
+from simstudy.core.arrays import Flags, Integers, Rows
 from simstudy.core.jit import inline, variable
 from simstudy.core.lanes import WIDTH, larger, largest, spread
 from simstudy.core.scalars import lowest_bit, only_if, prefetch
 from simstudy.models.tree.bounds import SINGLE_ERROR, SO_FAR, best_end, next_promising, open_group, weight_at
 from simstudy.models.tree.gini import DOUBLE_ERROR, consider
-from simstudy.models.tree.ranking import BIN_CELLS, Ranking, bin_count, unpack
+from simstudy.models.tree.ranking import BIN_CELLS, bin_count, pack, unpack
 from simstudy.models.tree.records import Record
+from simstudy.models.tree.workspace import Workspace
 
 _LONG_BIN = 400  # its frame is too large for the cache
 
 
 @inline
-def search_cuts(
-    best: Record,
-    node: Record,
-    visit: Record,
-    histogram: Singles,
-    minbucket: int,
-    weights: Integers,
-    owners: Rows,
-    state: Singles,
-    ranking: Ranking,
-) -> None:
+def search_cuts(best: Record, node: Record, visit: Record, minbucket: int, space: Workspace) -> None:
+    histogram, state, ranking = space.histograms[visit["histogram"] :], space.search_state, space.ranking
     first, size = visit["first"], visit["size"]
     bins, stops = bin_count(size) - 1, ranking.bin_stops[first:]
     margin = DOUBLE_ERROR * (node["n0"] + node["n1"])
@@ -57,12 +49,12 @@ def search_cuts(
                     (start, min(stop, first + ranking.known[visit["frame"], column])),
                     weight_at(state, SO_FAR + lane) - inside,
                     inside,
-                    unpack(node["n0"] + (np.int64(node["n1"]) << 32) - weight_at(counts, end + lane)),
+                    unpack(pack(node["n0"], node["n1"]) - weight_at(counts, end + lane)),
                     (minbucket, margin, reached, visit["owner"]),
                     ranking.tied[column],
                     ranking.entries[column],
-                    weights,
-                    owners,
+                    space.weights,
+                    space.owners,
                 )
             at += BIN_CELLS
 
